@@ -1,0 +1,28 @@
+"""Linear least squares, measured against the exact answer."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lsqbench.errors import BreakdownError as BreakdownError
+    from lsqbench.solvers import solve as solve
+
+# Each name loads on first use, so that `lsqbench --help` waits for neither NumPy nor Numba.
+_HOMES = {
+    "BreakdownError": "errors",
+    "solve": "solvers",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

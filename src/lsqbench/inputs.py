@@ -1,0 +1,115 @@
+"""Input checks, shared by every public function."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[Any]  # float32 or float64
+
+FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+
+def as_floats(name: str, value: ArrayLike) -> Floats:
+    """`value` as a float32 or float64 array, not copied if it already is one."""
+    if type(value) is np.ndarray and (value.dtype is FLOAT64 or value.dtype is FLOAT32):
+        return value
+    if isinstance(value, np.ma.MaskedArray):
+        raise TypeError(f"{name} is a masked array; drop or fill its masked entries first")
+    if hasattr(value, "toarray"):
+        raise TypeError(f"{name} is a sparse matrix; pass {name}.toarray()")
+    try:
+        array = np.asarray(value)
+    except ValueError as error:
+        raise ValueError(f"{name} is not rectangular: its rows differ in length") from error
+    if array.dtype.kind == "O":  # a data frame of mixed types, or integers past 64 bits
+        return _objects_as_floats(name, array)
+    if array.dtype.kind not in "biuf":
+        held = {"c": "complex numbers", "U": "text", "S": "text", "T": "text"}.get(array.dtype.kind)
+        raise TypeError(f"{name} must hold real numbers, not {held or array.dtype}")
+    single = array.dtype.kind == "f" and array.itemsize == 4 and not hasattr(value, "columns")
+    return array.astype(FLOAT32 if single else FLOAT64, copy=False)
+
+
+def _objects_as_floats(name: str, array: NDArray[Any]) -> Floats:
+    for kind in set(map(type, array.flat)):
+        if not issubclass(kind, Real | np.bool_) and kind.__name__ != "Decimal":
+            held = {"str": "text", "NoneType": "None", "NAType": "missing values (NA)"}
+            raise TypeError(f"{name} must hold real numbers, not {held.get(kind.__name__, kind.__name__)}")
+    try:
+        return array.astype(FLOAT64)
+    except OverflowError as error:
+        raise ValueError(f"{name} holds a number too large for float64") from error
+
+
+def as_design(X: ArrayLike) -> Floats:
+    design = as_floats("X", X)
+    if design.ndim != 2:
+        hint = "; for one feature pass X[:, None]" if design.ndim == 1 and design.size else ""
+        raise ValueError(f"X must have two dimensions (rows, columns), but has shape {design.shape}{hint}")
+    if not design.size:
+        raise ValueError(f"X has no {'columns' if len(design) else 'rows'}: its shape is {design.shape}")
+    return design
+
+
+def as_problem(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    """Check types and shapes, but not values. The returned y has the working precision."""
+    design, target = as_design(X), as_floats("y", y)
+    if not 1 <= target.ndim <= 2:
+        raise ValueError(f"y must have one or two dimensions, but has shape {target.shape}")
+    if len(target) != len(design):
+        raise ValueError(f"X has {len(design)} rows but y has {len(target)}: their lengths must match")
+    if not target.size:
+        raise ValueError(f"y has no columns: its shape is {target.shape}")
+    if target.itemsize < design.itemsize:
+        target = target.astype(FLOAT64)
+    return design, target
+
+
+def as_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    """A fully checked problem with one right-hand side."""
+    design, target = as_problem(X, y)
+    if target.ndim == 2 and target.shape[1] != 1:
+        raise ValueError(f"y must be a single column here, but has shape {target.shape}")
+    require_finite("X", design)
+    require_finite("y", target)
+    return design, target.reshape(-1)
+
+
+def require_finite(name: str, array: Floats) -> None:
+    """Refuse NaN and Inf, on which LAPACK's SVD can hang."""
+    block = max(1, 2**17 * len(array) // array.size)  # keeps the mask small whatever the rows
+    for start in range(0, len(array), block):
+        finite = np.isfinite(array[start : start + block])
+        if not finite.all():
+            first, *rest = np.argwhere(~finite)[0].tolist()
+            index = [start + first, *rest]
+            cause = "NaN" if np.isnan(array[tuple(index)]) else "Inf"
+            raise ValueError(f"{name} contains {cause} at {name}{index}; every value must be finite")
+
+
+def require_whole(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, not {value}")
+
+
+def require_real(name: str, value: object, least: float) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not least <= float(value) < np.inf:
+        raise ValueError(f"{name} must be finite and at least {least:g}, not {value}")
+
+
+def require_memory(rows: int, cols: int, copies: int) -> None:
+    """Refuse at once a job that needs `copies` float64 arrays of this shape and cannot have them."""
+    import psutil  # not needed by a plain solve, whose import time counts
+
+    needed, installed = 8 * int(rows) * int(cols) * copies, psutil.virtual_memory().total
+    if needed > installed:
+        raise ValueError(
+            f"{rows} rows × {cols} cols need about {needed / 1e9:,.0f} GB of memory, "
+            f"and this machine has {installed / 1e9:.0f} GB"
+        )

@@ -1,0 +1,99 @@
+"""Copy rows of the user's matrix, whatever its strides, into a cache-sized tile.
+
+A tile is stored by columns: `tile[j, i]` is row i of column j, so that a vector holds consecutive
+rows of one column.
+"""
+
+import numpy as np
+from numba.extending import register_jitable
+
+from lsqbench.inputs import Floats
+from lsqbench.kernels.jit import helper
+from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, emitted
+
+LINE_BYTES = 64
+
+
+@register_jitable
+def new_tile(cols: int, height: int, like: Floats) -> Floats:
+    """An uninitialised tile whose columns start on cache lines."""
+    line = LINE_BYTES // like.itemsize
+    # An odd number of lines per column keeps the columns in different cache sets.
+    stride = ((height + line - 1) // line | 1) * line
+    memory = np.empty(cols * stride + line, like.dtype)
+    skip = -np.int64(memory.ctypes.data) % LINE_BYTES // like.itemsize
+    return memory[skip : skip + cols * stride].reshape(cols, stride)
+
+
+def _joined(pieces: list[Value]) -> Value:
+    while len(pieces) > 1:
+        pieces = [a.shuffle(b, range(2 * len(a))) for a, b in zip(pieces[::2], pieces[1::2], strict=True)]
+    return pieces[0]
+
+
+@emitted
+def _transpose_four(
+    code: Code,
+    source: Array,
+    top: Value,
+    col: Value,
+    scales: Array,
+    tile: Array,
+    to: Value,
+    start: Value,
+    stop: Value,
+) -> None:
+    """Four columns of a row-major source, transposed in registers as 4 × 4 squares."""
+    factors = [scales.broadcast(to + k) for k in range(4)]
+    for row in code.loop(start, stop, tile.lanes):
+        rows = [source.load(top + row + i, col, lanes=4) for i in range(tile.lanes)]
+        a, b, c, d = (_joined(rows[i::4]) for i in range(4))
+        (a, b), (c, d) = a.interleave(b, 1), c.interleave(d, 1)
+        (a, c), (b, d) = a.interleave(c, 2), b.interleave(d, 2)
+        for k, column in enumerate((a, b, c, d)):
+            tile.store(column.widened_like(factors[k]) * factors[k], to + k, row)
+
+
+@emitted
+def _copy_one(
+    code: Code,
+    source: Array,
+    top: Value,
+    col: Value,
+    scales: Array,
+    tile: Array,
+    to: Value,
+    start: Value,
+    stop: Value,
+    adjacent: Value,
+) -> None:
+    """One column: by whole vectors if its entries are adjacent, else entry by entry."""
+    factor = scales.broadcast(to)
+    for is_adjacent in code.cases(adjacent, (0, 1)):
+        run = tile.lanes if is_adjacent else 1
+        for row in code.loop(start, stop, tile.lanes):
+            column = _joined([source.load(top + row + i, col, lanes=run) for i in range(0, tile.lanes, run)])
+            tile.store(column.widened_like(factor) * factor, to, row)
+
+
+@helper
+def load_rows(
+    source: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats, offset: int
+) -> None:
+    """tile[offset + j, i] = source[top + i, j] · scales[offset + j], for i < count and j ≥ left."""
+    cols = source.shape[1]
+    whole = count - count % (VECTOR_BYTES // tile.itemsize)
+    by_columns = source.strides[0] == source.itemsize
+    by_rows = source.strides[1] == source.itemsize and not by_columns
+    # Short strips keep the source's lines in cache until every column has had its share.
+    strip = max(whole, 1) if by_columns or cols == 1 else 64
+    for start in range(0, whole, strip):
+        stop, col = min(start + strip, whole), left
+        while by_rows and col + 4 <= cols:
+            _transpose_four(source, top, col, scales, tile, offset + col, start, stop)
+            col += 4
+        for j in range(col, cols):
+            _copy_one(source, top, j, scales, tile, offset + j, start, stop, by_columns)
+    for i in range(whole, count):
+        for j in range(left, cols):
+            tile[offset + j, i] = source[top + i, j] * scales[offset + j]

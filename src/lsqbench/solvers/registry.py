@@ -1,0 +1,64 @@
+"""The one list of solvers. Every experiment, contract test and figure takes its solvers from here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+import numpy as np
+
+from lsqbench.errors import BreakdownError, unknown_name
+from lsqbench.inputs import Floats, require_finite
+from lsqbench.solvers import householder, lapack, normal_equations
+from lsqbench.solvers.answer import Answer
+
+
+@dataclass(frozen=True)
+class Solver:
+    name: str
+    method: Callable[[Floats, Floats], Answer]
+    summary: str
+    streams: bool = False  # reads X in place, in any precision, and checks the values in its own pass
+    needs: str | None = None  # an optional package
+
+    @property
+    def installed(self) -> bool:
+        return self.needs is None or find_spec(self.needs) is not None
+
+    def run(self, X: Floats, y: Floats) -> Answer:
+        """Solve a problem that came through `as_problem`."""
+        if self.streams:
+            return self.method(X, y)
+        require_finite("X", X)
+        require_finite("y", y)
+        try:
+            with np.errstate(all="ignore"):
+                coef, rank = self.method(X.astype(y.dtype, copy=False), y)
+        except BreakdownError:
+            raise
+        except np.linalg.LinAlgError as error:
+            raise BreakdownError.because(f"{self.name} broke down: {str(error).rstrip('.')}") from error
+        if not np.isfinite(coef).all():
+            raise BreakdownError.because(f"{self.name} broke down: its coefficients are not finite")
+        return coef.astype(y.dtype, copy=False), rank
+
+
+SOLVERS = {
+    solver.name: solver
+    for solver in (
+        Solver("inverse", normal_equations.inverse, "inv(X.T @ X) @ X.T @ y, as textbooks print it"),
+        Solver("solve", normal_equations.lu, "LU on the normal equations"),
+        Solver("cholesky", normal_equations.cholesky, "Cholesky on the normal equations"),
+        Solver("householder", householder.tiled, "our tiled, threaded Householder QR", streams=True),
+        Solver("householder-plain", householder.plain, "the textbook Householder loop"),
+        Solver("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)"),
+        Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)"),
+        Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff"),
+    )
+}
+
+
+def find_solver(name: str) -> Solver:
+    try:
+        return SOLVERS[name]
+    except (KeyError, TypeError):
+        raise unknown_name("solver", name, SOLVERS) from None

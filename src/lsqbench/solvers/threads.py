@@ -1,0 +1,49 @@
+"""Run kernels side by side on ordinary threads.
+
+Numba's own thread pools are unsafe either across Python threads or across `fork`. Kernels that
+release the GIL, on a pool that a forked child builds anew, are safe in both.
+"""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numba
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix="lsqbench")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
+
+
+@functools.cache
+def _blas_libraries() -> list[Any]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def thread_limit() -> int:
+    """The tighter of Numba's limit and BLAS's, so that each usual way to limit threads works."""
+    return min([numba.get_num_threads(), *(library.num_threads for library in _blas_libraries())])
+
+
+def row_shares(rows: int, most: int) -> list[slice]:
+    """Equal runs of rows, the longest first, for at most `most` threads."""
+    threads = max(1, min(most, thread_limit()))
+    return [slice(*ends) for ends in pairwise(-(-rows * i // threads) for i in range(threads + 1))]
+
+
+def side_by_side(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """`function` of each task, in order. The calling thread takes the first."""
+    others = [_pool().submit(function, task) for task in tasks[1:]]
+    return [function(tasks[0]), *(other.result() for other in others)]
