@@ -22,13 +22,18 @@ from lsqbench.kernels.tiles import load_rows, new_tile
 from lsqbench.kernels.vectors import VECTOR_BYTES
 
 GROUP = 12  # columns that stay in the first-level cache while all earlier panels pass over them
-COLUMN_BYTES = 2048  # of a tile
 
 
 @helper
 def _limits(like: Floats) -> tuple[float, float, float]:
     """The sum of squares that counts as zero, and the range of column sizes in which that is harmless."""
     return (2.0**-960, 2.0**-400, 2.0**480) if like.itemsize == 8 else (2.0**-110, 2.0**-24, 2.0**52)
+
+
+@helper
+def _column_bytes(cols: int) -> int:
+    """Tall tiles spread each reflector's square root over more rows, but must leave room in the cache."""
+    return 4096 if cols <= 16 else 3072 if cols <= 48 else 2048
 
 
 @helper
@@ -169,7 +174,7 @@ def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triang
     Returns False if a column of R is NaN, or so large or small that its squares cannot be trusted.
     """
     rows, cols, lanes = len(X), len(R), VECTOR_BYTES // R.itemsize
-    tiles = -(-rows * R.itemsize // COLUMN_BYTES)
+    tiles = -(-rows * R.itemsize // _column_bytes(cols))
     height = (-(-rows // tiles) + lanes - 1) & -lanes
     tile = new_tile(cols, height + R.shape[1] + PANEL + lanes, R)
     couplings = np.empty((cols, PANEL), R.dtype)
