@@ -1,7 +1,8 @@
 """The three vector loops in which Householder QR spends its time.
 
 Reflectors come in panels of four. Reflector k is H = I − τvvᵀ, with v stored in column
-`first + k` of the tile. Every loop runs over the rows `start` to `stop`, in whole vectors.
+`first + k` of the tile. Every loop runs over the rows `start` to `stop`, in whole vectors,
+and meanwhile fetches as many bytes of the next tile from the address `ahead`.
 """
 
 from functools import reduce
@@ -21,7 +22,15 @@ def _totals(sums: list[list[Variable]]) -> Value:
 
 @emitted
 def sweep_panel(
-    code: Code, tile: Array, first: Value, width: Value, step: Value, start: Value, stop: Value, dots: Array
+    code: Code,
+    tile: Array,
+    first: Value,
+    width: Value,
+    step: Value,
+    start: Value,
+    stop: Value,
+    dots: Array,
+    ahead: Value,
 ) -> None:
     """One pass over a panel finishes reflector `step − 1` and measures column `step`.
 
@@ -33,6 +42,7 @@ def sweep_panel(
             weights = {k: -dots.broadcast(k) for k in range(pivot, cols) if pivot}
             sums = [[Variable(tile.zeros()) for _ in range(cols)] for _ in range(2)]
             for row, copy in code.rows(start, stop, tile.lanes, copies=2):
+                code.prefetch(ahead + (row - start) * tile.itemsize)
                 panel = [tile.load(first + k, row) for k in range(cols)]
                 for k, weight in weights.items():
                     panel[k] = panel[k].plus_product(weight, panel[pivot - 1])
@@ -54,6 +64,7 @@ def weigh(
     couplings: Array,
     weights: Array,
     slot: Value,
+    ahead: Value,
 ) -> None:
     """Find W such that the panel's four reflectors turn columns A into A − VW.
 
@@ -64,6 +75,7 @@ def weigh(
         copies = 2 if cols == 1 else 1  # eight sums in flight hide the latency of a multiply-add
         sums = [[[Variable(tile.zeros()) for _ in range(cols)] for _ in range(copies)] for _ in range(PANEL)]
         for row, copy in code.rows(start, stop, tile.lanes, copies):
+            code.prefetch(ahead + (row - start) * tile.itemsize)
             columns = [tile.load(target + c, row) for c in range(cols)]
             for k in range(PANEL):
                 reflector = tile.load(first + k, row)
@@ -89,11 +101,13 @@ def subtract(
     stop: Value,
     weights: Array,
     slot: Value,
+    ahead: Value,
 ) -> None:
     """A ← A − VW, with the −W that `weigh` left in `weights`."""
     for cols in code.cases(width, range(1, WIDTH + 1)):
         factors = [[weights.broadcast(slot + k, c) for c in range(cols)] for k in range(PANEL)]
         for row in code.loop(start, stop, tile.lanes):
+            code.prefetch(ahead + (row - start) * tile.itemsize)
             columns = [tile.load(target + c, row) for c in range(cols)]
             for k in range(PANEL):
                 reflector = tile.load(first + k, row)

@@ -18,7 +18,7 @@ import numpy as np
 from lsqbench.inputs import Floats
 from lsqbench.kernels.jit import for_any_layout, helper, packed, reduction, strided
 from lsqbench.kernels.reflectors import PANEL, WIDTH, subtract, sweep_panel, weigh
-from lsqbench.kernels.tiles import load_rows, new_tile
+from lsqbench.kernels.tiles import Queue, load_rows, new_tile, next_ahead, plan_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES
 
 GROUP = 12  # columns that stay in the first-level cache while all earlier panels pass over them
@@ -60,6 +60,7 @@ def _factor_panel(
     stop: int,
     couplings: Floats,
     dots: Floats,
+    queue: Queue,
 ) -> None:
     """Turn `steps` columns from `first`, whose diagonal begins at `row`, into reflectors.
 
@@ -75,7 +76,7 @@ def _factor_panel(
     head = tile[first, 0]
     for step in range(steps):
         col, pivot = first + step, row + step
-        sweep_panel(tile, first, width, step, start, stop, dots)
+        sweep_panel(tile, first, width, step, start, stop, dots, next_ahead(queue))
         if step:
             tile[col - 1, pivot - 1] = head  # held back, so that the sweep left that row's zeros alone
         alpha, squares = tile[col, pivot], dots[step]
@@ -108,6 +109,7 @@ def _fold(
     couplings: Floats,
     weights: Floats,
     dots: Floats,
+    queue: Queue,
 ) -> int:
     """Fold the tile's `count` rows, which are zero before column `left`, into R's `filled` rows.
 
@@ -128,7 +130,7 @@ def _fold(
             stop = (count + min(row + PANEL, below) + lanes - 1) & -lanes
             if first >= group:
                 _factor_panel(
-                    tile, R, first, row, left, min(PANEL, steps - row), start, stop, couplings, dots
+                    tile, R, first, row, left, min(PANEL, steps - row), start, stop, couplings, dots, queue
                 )
             # All weights first: their short serial tails then overlap the next vector loop.
             begin = max(group, first + PANEL)
@@ -144,10 +146,21 @@ def _fold(
                     couplings,
                     weights,
                     PANEL * slot,
+                    next_ahead(queue),
                 )
             for slot in range((end - begin + WIDTH - 1) // WIDTH):
                 target = begin + slot * WIDTH
-                subtract(tile, first, target, min(WIDTH, end - target), start, stop, weights, PANEL * slot)
+                subtract(
+                    tile,
+                    first,
+                    target,
+                    min(WIDTH, end - target),
+                    start,
+                    stop,
+                    weights,
+                    PANEL * slot,
+                    next_ahead(queue),
+                )
         for col in range(
             max(group, left + ((steps + PANEL - 1) & -PANEL)), end
         ):  # columns past the last panel
@@ -180,11 +193,13 @@ def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triang
     couplings = np.empty((cols, PANEL), R.dtype)
     weights = np.empty((PANEL * GROUP // WIDTH, lanes), R.dtype)
     dots = np.empty(lanes, R.dtype)
+    queue = np.empty(cols + 2, np.intp)
     for top in range(0, rows, height):
         count, left = min(height, rows - top), top if triangular else 0
         load_rows(X, top, count, left, scales, tile, np.int64(0))
         load_rows(Y, top, count, np.int64(0), scales, tile, X.shape[1])
-        filled = _fold(tile, count, R, filled, left, couplings, weights, dots)
+        plan_ahead(X, Y, top + height, height, queue)
+        filled = _fold(tile, count, R, filled, left, couplings, weights, dots, queue)
     return _in_safe_range(R)
 
 

@@ -6,12 +6,14 @@ rows of one column.
 
 import numpy as np
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
 from lsqbench.kernels.jit import helper
 from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, emitted
 
 LINE_BYTES = 64
+Queue = NDArray[np.intp]  # addresses to fetch ahead, after the position of the next one
 
 
 @register_jitable
@@ -97,3 +99,32 @@ def load_rows(
     for i in range(whole, count):
         for j in range(left, cols):
             tile[offset + j, i] = source[top + i, j] * scales[offset + j]
+
+
+@helper
+def _queue_up(source: Floats, top: int, height: int, queue: Queue, position: int) -> None:
+    down, across = source.strides
+    step = across if down == source.itemsize else height * source.itemsize
+    for j in range(source.shape[1]):
+        queue[position + j] = np.int64(source.ctypes.data) + top * down + j * step
+
+
+@helper
+def plan_ahead(X: Floats, Y: Floats, top: int, height: int, queue: Queue) -> None:
+    """List the next tile's memory in column-sized pieces, to be fetched while this one is worked on.
+
+    Without this the memory bus and the multipliers would take turns. `queue` has two more places
+    than [X Y] has columns.
+    """
+    _queue_up(X, top, height, queue, np.int64(1))
+    _queue_up(Y, top, height, queue, 1 + X.shape[1])
+    queue[-1] = queue[-2]
+    queue[0] = 1
+
+
+@helper
+def next_ahead(queue: Queue) -> int:
+    """The next piece to fetch; the last one again once all are on their way."""
+    address = queue[queue[0]]
+    queue[0] = min(queue[0] + 1, len(queue) - 1)
+    return address

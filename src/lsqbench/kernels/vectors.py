@@ -102,12 +102,12 @@ class Array:
     def __init__(self, context: Any, builder: Any, kind: Any, raw: Any) -> None:
         array = context.make_array(kind)(context, builder, raw)
         self.builder, self.element = builder, context.get_data_type(kind.dtype)
-        itemsize = context.get_abi_sizeof(self.element)
-        self.lanes = VECTOR_BYTES // itemsize
+        self.itemsize = context.get_abi_sizeof(self.element)
+        self.lanes = VECTOR_BYTES // self.itemsize
         self.data = builder.bitcast(array.data, _BYTES)
         self.strides = cgutils.unpack_tuple(builder, array.strides)
         if kind.layout == "C":
-            self.strides[-1] = cgutils.intp_t(itemsize)
+            self.strides[-1] = cgutils.intp_t(self.itemsize)
 
     def _address(self, index: Sequence[Value | int], kind: Any) -> Any:
         address = self.data
@@ -129,19 +129,20 @@ class Array:
     def store(self, value: Value, *index: Value | int) -> None:
         self.builder.store(value.raw, self._address(index, value.raw.type), align=1)
 
-    def prefetch(self, *index: Value | int, level: int = 1) -> None:
-        """Ask for this entry's line in the cache of that level. Any index is safe."""
-        kind = ir.FunctionType(ir.VoidType(), [_BYTES, _INT32, _INT32, _INT32])
-        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        address = self._address(index, ir.IntType(8))
-        self.builder.call(function, [address, _INT32(0), _INT32(4 - level), _INT32(1)])
-
 
 class Code:
-    """Control flow in the compiled code."""
+    """Control flow and cache hints in the compiled code."""
 
     def __init__(self, builder: Any) -> None:
         self.builder = builder
+
+    def prefetch(self, address: Value) -> None:
+        """Ask for this address to be cached. Any address is safe."""
+        kind = ir.FunctionType(ir.VoidType(), [_BYTES, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
+        self.builder.call(
+            function, [self.builder.inttoptr(address.raw, _BYTES), _INT32(0), _INT32(3), _INT32(1)]
+        )
 
     def loop(self, start: Value, stop: Value, step: int = 1) -> Iterator[Value]:
         with cgutils.for_range_slice(self.builder, start.raw, stop.raw, start.raw.type(step)) as (index, _):
