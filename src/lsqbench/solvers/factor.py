@@ -12,7 +12,7 @@ from lsqbench.solvers.threads import row_shares, side_by_side
 
 # Rounding errors add up from tile to tile. Longer runs of rows are halved and merged as a tree.
 LEAF_ROWS = 2**16
-THREAD_WORK = 2_500_000  # multiply-adds that repay the waking of a thread
+THREAD_WORK = 3_500_000  # multiply-adds that repay the waking of a thread
 
 
 class _Part(NamedTuple):
