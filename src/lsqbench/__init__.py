@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from lsqbench.errors import BreakdownError as BreakdownError
+    from lsqbench.exact import condition_number as condition_number
+    from lsqbench.exact import exact_solution as exact_solution
+    from lsqbench.problems.generate import Problem as Problem
+    from lsqbench.problems.generate import make_problem as make_problem
     from lsqbench.solvers import solve as solve
 
 # Each name loads on first use, so that `lsqbench --help` waits for neither NumPy nor Numba.
 _HOMES = {
     "BreakdownError": "errors",
     "solve": "solvers",
+    "exact_solution": "exact",
+    "condition_number": "exact",
+    "make_problem": "problems.generate",
+    "Problem": "problems.generate",
 }
 __all__ = list(_HOMES)
 

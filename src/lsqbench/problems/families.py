@@ -1,0 +1,137 @@
+"""Design matrices by family. Each builder aims at a condition number; experiments measure the real one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from lsqbench.inputs import Floats
+
+Builder = Callable[[int, int, float, Generator], Floats]  # rows, cols, κ, random numbers
+
+
+def orthonormal(rows: int, cols: int, rng: Generator) -> Floats:
+    """Uniformly distributed orthonormal columns."""
+    Q, R = np.linalg.qr(rng.standard_normal((rows, cols)))
+    return Q * np.sign(np.diag(R))
+
+
+def _with_spectrum(spectrum: Callable[[Floats, float, Generator], Floats]) -> Builder:
+    """UΣVᵀ. `spectrum` maps positions from 0 to 1 to singular values from 1 to 1/κ."""
+
+    def build(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+        count = min(rows, cols)
+        U, V = orthonormal(rows, count, rng), orthonormal(cols, count, rng)
+        return U * spectrum(np.linspace(0, 1, count), kappa, rng) @ V.T
+
+    return build
+
+
+def _log_uniform(t: Floats, kappa: float, rng: Generator) -> Floats:
+    return kappa ** -np.where((t == 0) | (t == 1), t, rng.random(len(t)))
+
+
+def _tuned(design: Callable[[float], Floats], kappa: float) -> float:
+    """The g in (0, 1] at which design(g) has this κ, given that κ falls as g grows."""
+    low, high = -60.0, 0.0
+    for _ in range(20):
+        middle = (low + high) / 2
+        values = np.linalg.svd(design(2**middle), compute_uv=False)
+        # Float64 cannot steer past 1e16.
+        low, high = (middle, high) if values[0] > min(kappa, 1e16) * values[-1] else (low, middle)
+    return 2**high
+
+
+def _polynomial(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    def powers(t: Floats, width: float) -> Floats:
+        return np.vander(1 - 2 * width * t, cols, increasing=True)
+
+    t = (np.arange(rows) + rng.uniform(0.25, 0.75, rows)) / rows
+    sample = t[:: max(1, rows // (20 * cols))]
+    return powers(t, _tuned(lambda width: powers(sample, width), kappa))
+
+
+def _collinear(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    own = min(1.0, math.sqrt(cols) / kappa)
+    return math.sqrt(1 - own**2) * rng.standard_normal((rows, 1)) + own * rng.standard_normal((rows, cols))
+
+
+def _mixed_units(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    return rng.standard_normal((rows, cols)) * rng.permutation(kappa ** np.linspace(-0.5, 0.5, cols))
+
+
+def lauchli(rows: int, cols: int, epsilon: float) -> Floats:
+    X = epsilon * np.eye(rows, cols, k=-1)
+    X[0] = 1
+    return X
+
+
+def _lauchli(rows: int, cols: int, kappa: float, _: Generator) -> Floats:
+    # κ² = 1 + cols/ε²
+    return lauchli(rows, cols, math.sqrt(cols / (kappa + 1)) / math.sqrt(max(kappa - 1, 1e-3)))
+
+
+def _kahan(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    def triangle(sine: float) -> Floats:
+        ones_above = np.triu(np.ones((cols, cols)), 1)
+        return sine ** np.arange(cols)[:, None] * (np.eye(cols) - math.sqrt(1 - sine**2) * ones_above)
+
+    return orthonormal(rows, cols, rng) @ triangle(_tuned(triangle, kappa))
+
+
+_geometric = _with_spectrum(lambda t, kappa, _: kappa**-t)
+
+
+def _repeated_column(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    X = _geometric(rows, cols - 1, kappa, rng)
+    return np.column_stack([X, X[:, 0]])
+
+
+def _dummy_trap(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    levels = min(4, cols - 1)
+    dummies = np.eye(levels)[rng.permutation(rows) % levels]
+    features = _geometric(rows, cols - 1 - levels, kappa, rng) * math.sqrt(rows)
+    return np.column_stack([np.ones(rows), dummies, features])
+
+
+@dataclass(frozen=True)
+class Family:
+    build: Builder
+    summary: str
+    kind: Literal["spectrum", "design", "rank-deficient"]  # only a spectrum can be wide
+    spare_rows: int = 0  # rows needed beyond the columns
+
+
+FAMILIES = {
+    "geometric": Family(_geometric, "singular values evenly spaced in logarithm", "spectrum"),
+    "arithmetic": Family(
+        _with_spectrum(lambda t, kappa, _: 1 - t + t / kappa), "singular values evenly spaced", "spectrum"
+    ),
+    "one-small": Family(
+        _with_spectrum(lambda t, kappa, _: np.where(t == 1, 1 / kappa, 1)),
+        "one small singular value",
+        "spectrum",
+    ),
+    "one-large": Family(
+        _with_spectrum(lambda t, kappa, _: np.where(t == 0, 1, 1 / kappa)),
+        "one large singular value",
+        "spectrum",
+    ),
+    "log-uniform": Family(_with_spectrum(_log_uniform), "singular values random in logarithm", "spectrum"),
+    "polynomial": Family(_polynomial, "powers of points in [a, 1], with a chosen for κ", "design"),
+    "collinear": Family(_collinear, "features that share one factor and little else", "design"),
+    "mixed-units": Family(_mixed_units, "independent features in very different units", "design"),
+    "lauchli": Family(_lauchli, "Läuchli's row of ones above εI", "design", spare_rows=1),
+    "kahan": Family(_kahan, "Kahan's triangle, rotated: small pivots hide its κ", "design"),
+    "repeated-column": Family(_repeated_column, "the last column repeats the first", "rank-deficient"),
+    "dummy-trap": Family(_dummy_trap, "an intercept beside a full set of dummies", "rank-deficient"),
+}
+FULL_RANK = tuple(name for name, family in FAMILIES.items() if family.kind != "rank-deficient")
+
+
+def most_columns(family: str, cols: int, kappa: float) -> int:
+    """`cols`, or fewer where that many powers of t could not be as well conditioned as κ."""
+    return min(cols, max(2, 1 + int(math.log(kappa, 2.5)))) if family == "polynomial" else cols

@@ -1,0 +1,122 @@
+"""Seeded test problems with a chosen condition number, rank and residual."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import DTypeLike
+
+from lsqbench.errors import unknown_name
+from lsqbench.inputs import Floats, require_memory, require_real, require_whole
+from lsqbench.problems.families import FAMILIES
+
+DTYPES = ("float64", "float32")
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """X and y. The θ that built y is not kept: after rounding it is no longer the solution."""
+
+    X: Floats
+    y: Floats
+
+
+def make_problem(
+    rows: int,
+    cols: int,
+    kappa: float = 100.0,
+    family: str = "geometric",
+    rank: int | None = None,
+    residual: float = 0.0,
+    dtype: DTypeLike = "float64",
+    seed: int = 0,
+) -> Problem:
+    """A least-squares problem y = Xθ + r, with r orthogonal to X's columns and ‖r‖ = residual·‖Xθ‖.
+
+    `kappa` is a target: rounding caps it near 1/u, so measure it with `condition_number`. With
+    `rank`, that many columns come from the family and the rest are exact combinations of them.
+    """
+    for name, value, least in (("rows", rows, 1), ("cols", cols, 1), ("seed", seed, 0)):
+        require_whole(name, value, least)
+    require_real("kappa", kappa, 1)
+    require_real("residual", residual, 0)
+    require_memory(rows, cols, copies=5)
+    precision, independent = _precision(dtype), _independent_columns(rows, cols, family, rank)
+
+    rng = np.random.default_rng(seed)
+    with np.errstate(all="ignore"):
+        base = (
+            FAMILIES[family].build(rows, independent, float(kappa), rng)
+            if independent
+            else np.zeros((rows, 0))
+        )
+        X = _with_dependent_columns(base.astype(precision), cols, rng)
+        stored = X.astype(np.float64)
+        sizes = np.abs(stored).max(axis=0)
+        # Each column adds about as much to the fit, whatever its units.
+        y = stored @ (rng.standard_normal(cols) / np.where(sizes > 0, sizes, 1)) * sizes.max()
+        if residual:
+            span = stored[:, 1:] if FAMILIES[family].kind == "rank-deficient" else stored[:, :independent]
+            y += residual * np.linalg.norm(y) * _orthogonal_direction(span, rng)
+        y = y.astype(precision)
+    if not (np.isfinite(X).all() and np.isfinite(y).all()):
+        raise ValueError(f"kappa={kappa:g} with residual={residual:g} overflows {precision}")
+    return Problem(X, y)
+
+
+def _precision(dtype: DTypeLike) -> np.dtype[Any]:
+    try:
+        name = np.dtype(dtype).name
+    except TypeError:
+        name = str(dtype)
+    if name not in DTYPES:
+        raise unknown_name("dtype", name, DTYPES)
+    return np.dtype(name)
+
+
+def _independent_columns(rows: int, cols: int, family: str, rank: int | None) -> int:
+    """How many columns the family is to build."""
+    if family not in FAMILIES:
+        raise unknown_name("family", family, FAMILIES)
+    kind, spare = FAMILIES[family].kind, FAMILIES[family].spare_rows
+    if rank is not None:
+        require_whole("rank", rank, 0)
+        if rank > min(rows, cols):
+            raise ValueError(f"rank must be at most min(rows, cols) = {min(rows, cols)}, not {rank}")
+    if kind == "rank-deficient":
+        if cols < 2:
+            raise ValueError(f"family {family!r} needs cols of at least 2")
+        if rank not in (None, cols - 1):
+            raise ValueError(f"family {family!r} has rank cols − 1; choose another family for rank={rank}")
+        rank = None
+    independent = cols if rank is None or (kind == "spectrum" and rank == rows) else rank
+    if kind != "spectrum" and rows < independent + spare:
+        raise ValueError(f"family {family!r} needs rows of at least {independent + spare}, not {rows}")
+    return independent
+
+
+def _with_dependent_columns(base: Floats, cols: int, rng: Generator) -> Floats:
+    """Append sums and differences of columns. A rounded low-rank product would have full rank."""
+    rows, rank = base.shape
+    if rank in (0, cols):
+        return base if rank else np.zeros((rows, cols), base.dtype)
+    # Give up each column's last bits, so that two of them add without rounding.
+    units = np.frexp(np.abs(base).max(axis=0))[1] - np.finfo(base.dtype).nmant
+    whole = np.copysign(np.ceil(np.ldexp(np.abs(base), -units)), base)
+    first = rng.integers(rank, size=cols - rank)
+    second = (first + rng.integers(1, max(rank, 2), size=cols - rank)) % rank
+    signs = rng.choice([-1, 1] if rank > 1 else [1], size=cols - rank).astype(base.dtype)
+    return np.hstack(
+        [np.ldexp(whole, units), np.ldexp(whole[:, first] + signs * whole[:, second], units[first])]
+    )
+
+
+def _orthogonal_direction(span: Floats, rng: Generator) -> Floats:
+    if len(span) <= span.shape[1]:
+        raise ValueError("residual must be 0 here: with no more rows than independent columns, every y fits")
+    Q = np.linalg.qr(span)[0]
+    direction = rng.standard_normal(len(span))
+    for _ in range(2):  # the second projection removes the rounding of the first
+        direction -= Q @ (Q.T @ direction)
+    return direction / np.linalg.norm(direction)
