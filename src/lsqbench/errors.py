@@ -15,3 +15,7 @@ class BreakdownError(LinAlgError):
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> ValueError:
     return ValueError(f"unknown {kind} {name!r}; choose from: {', '.join(valid)}")
+
+
+def overflow(dtype: object) -> BreakdownError:
+    return BreakdownError(f"the coefficients overflow {dtype}. Use other units for y or the columns of X.")

@@ -6,7 +6,7 @@ from lsqbench.inputs import Floats, as_problem
 from lsqbench.solvers.registry import find_solver
 
 
-def solve(X: ArrayLike, y: ArrayLike, solver: str = "svd") -> Floats:
+def solve(X: ArrayLike, y: ArrayLike, solver: str = "refined") -> Floats:
     """The θ that minimises ‖y − Xθ‖₂, by the named solver.
 
     X is used as given: no intercept is added. A two-dimensional y gives a column of coefficients

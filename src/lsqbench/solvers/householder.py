@@ -6,7 +6,7 @@ dependent columns it returns huge coefficients or breaks down, and `refined` is 
 
 import numpy as np
 
-from lsqbench.errors import BreakdownError
+from lsqbench.errors import BreakdownError, overflow
 from lsqbench.inputs import Floats, require_finite
 from lsqbench.kernels.plain import triangularise
 from lsqbench.kernels.triangular import back_substitute
@@ -23,7 +23,7 @@ def tiled(X: Floats, y: Floats) -> Answer:
         with np.errstate(over="ignore"):
             coef = np.ldexp(coef, exponents[len(coef) :] - exponents[: len(coef), None])
         if not np.isfinite(coef).all():
-            raise BreakdownError(f"the coefficients overflow {y.dtype}. Rescale the columns of X, or y.")
+            raise overflow(y.dtype)
     return (coef[:, 0] if y.ndim == 1 else coef).copy(), None
 
 

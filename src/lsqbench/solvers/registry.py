@@ -10,6 +10,7 @@ from lsqbench.errors import BreakdownError, unknown_name
 from lsqbench.inputs import Floats, require_finite
 from lsqbench.solvers import householder, lapack, normal_equations
 from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.refined import refined
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ SOLVERS = {
         Solver("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)"),
         Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)"),
         Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff"),
+        Solver("refined", refined, "the default: our QR, refined to the last digit", streams=True),
     )
 }
 
