@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from lsqbench.exact import exact_solution as exact_solution
     from lsqbench.problems.generate import Problem as Problem
     from lsqbench.problems.generate import make_problem as make_problem
+    from lsqbench.regression import fit as fit
+    from lsqbench.regression.result import Fit as Fit
     from lsqbench.solvers import solve as solve
 
 # Each name loads on first use, so that `lsqbench --help` waits for neither NumPy nor Numba.
@@ -19,6 +21,8 @@ _HOMES = {
     "condition_number": "exact",
     "make_problem": "problems.generate",
     "Problem": "problems.generate",
+    "fit": "regression",
+    "Fit": "regression.result",
 }
 __all__ = list(_HOMES)
 

@@ -114,3 +114,9 @@ def require_memory(rows: int, cols: int, copies: int) -> None:
             f"{rows} rows × {cols} cols need about {needed / 1e9:,.0f} GB of memory, "
             f"and this machine has {installed / 1e9:.0f} GB"
         )
+
+
+def column_names(X: object) -> tuple[str, ...] | None:
+    """A data frame's column names."""
+    names = getattr(X, "columns", None)
+    return None if names is None else tuple(map(str, names))

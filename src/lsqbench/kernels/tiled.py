@@ -16,7 +16,7 @@ import numba
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import for_any_layout, helper, packed, reduction, strided
+from lsqbench.kernels.jit import for_any_layout, helper, kernel, packed, reduction, strided
 from lsqbench.kernels.reflectors import PANEL, WIDTH, subtract, sweep_panel, weigh
 from lsqbench.kernels.tiles import Queue, load_rows, new_tile, next_ahead, plan_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES
@@ -200,6 +200,11 @@ def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triang
         load_rows(Y, top, count, np.int64(0), scales, tile, X.shape[1])
         plan_ahead(X, Y, top + height, height, queue)
         filled = _fold(tile, count, R, filled, left, couplings, weights, dots, queue)
+    return _in_safe_range(R)
+
+
+@kernel
+def in_safe_range(R: Floats) -> bool:
     return _in_safe_range(R)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats, require_finite
-from lsqbench.kernels.tiled import absorber
+from lsqbench.kernels.tiled import absorber, in_safe_range
 from lsqbench.solvers.threads import row_shares, side_by_side
 
 # Rounding errors add up from tile to tile. Longer runs of rows are halved and merged as a tree.
@@ -62,6 +62,12 @@ def largest_magnitudes(A: Floats) -> Floats:
     return np.maximum(A.max(axis=0), -A.min(axis=0))
 
 
+def _only_zero_columns_look_unsafe(R: Floats, X: Floats, Y: Floats) -> bool:
+    used, cols = R.any(axis=1), X.shape[1]
+    columns = (X[:, j] if j < cols else Y[:, j - cols] for j in np.flatnonzero(~used))
+    return in_safe_range(R[used]) and not any(column.any() for column in columns)
+
+
 def factor(X: Floats, Y: Floats, working: np.dtype[Any]) -> tuple[Floats, NDArray[np.int32] | None]:
     """[R QᵀY] for X = QR, stored by columns: entry [j, i] is row i of column j.
 
@@ -69,7 +75,7 @@ def factor(X: Floats, Y: Floats, working: np.dtype[Any]) -> tuple[Floats, NDArra
     column j of [X Y] is divided by 2^exponents[j] and factored again, and the exponents are returned.
     """
     R, _, safe = _fold_on_threads(X, Y, _ones(X.shape[1] + Y.shape[1], working))
-    if safe:
+    if safe or _only_zero_columns_look_unsafe(R, X, Y):
         return R, None
     largest = np.concatenate([largest_magnitudes(X), largest_magnitudes(Y)])
     if not np.isfinite(largest).all():

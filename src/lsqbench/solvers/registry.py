@@ -8,7 +8,7 @@ import numpy as np
 
 from lsqbench.errors import BreakdownError, unknown_name
 from lsqbench.inputs import Floats, require_finite
-from lsqbench.solvers import householder, lapack, normal_equations
+from lsqbench.solvers import householder, lapack, normal_equations, peers
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.refined import refined
 
@@ -19,16 +19,20 @@ class Solver:
     method: Callable[[Floats, Floats], Answer]
     summary: str
     streams: bool = False  # reads X in place, in any precision, and checks the values in its own pass
-    needs: str | None = None  # an optional package
+    needs: str | None = None  # the optional package that provides a module of the solver's name
 
     @property
     def installed(self) -> bool:
-        return self.needs is None or find_spec(self.needs) is not None
+        return self.needs is None or find_spec(self.name) is not None
 
     def run(self, X: Floats, y: Floats) -> Answer:
         """Solve a problem that came through `as_problem`."""
         if self.streams:
             return self.method(X, y)
+        if self.needs and not self.installed:
+            raise ValueError(
+                f"solver {self.name!r} needs a package that is missing: pip install {self.needs}"
+            )
         require_finite("X", X)
         require_finite("y", y)
         try:
@@ -55,6 +59,12 @@ SOLVERS = {
         Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)"),
         Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff"),
         Solver("refined", refined, "the default: our QR, refined to the last digit", streams=True),
+        Solver("numpy", peers.numpy, "numpy.linalg.lstsq at its defaults"),
+        Solver("scipy", peers.scipy, "scipy.linalg.lstsq at its defaults"),
+        Solver(
+            "sklearn", peers.sklearn, "scikit-learn's LinearRegression at its defaults", needs="scikit-learn"
+        ),
+        Solver("statsmodels", peers.statsmodels, "statsmodels' OLS at its defaults", needs="statsmodels"),
     )
 }
 

@@ -42,6 +42,9 @@ class _Regressions:
     """Columns regressed on the basis, in scaled units."""
 
     def __init__(self, X: Floats, triangle: Triangle, scales: Floats) -> None:
+        if len(X) < X.shape[1]:  # most of a wide X is outside the basis, so passes read a copy of that
+            X, scales = X[:, triangle.basis], scales[np.append(triangle.basis, -1)]
+            triangle = triangle._replace(basis=np.arange(X.shape[1]))
         self.X, self.triangle, self.scales = X, triangle, scales
 
     def solve(self, y: Floats, projected: Floats, scaled_by: int, bits: int) -> tuple[Floats, int]:
@@ -55,14 +58,18 @@ class _Regressions:
             lambda words: math.ldexp(AIM * np.abs(words[0]).max() / triangle.inverse_norm, -bits),
         )
         # An exact zero must be one here: in other units, noise in its place could outweigh all else.
-        return np.where(np.abs(theta[0]) > bound * triangle.inverse_norm, theta[:-1], 0), shift
+        return np.where(np.abs(theta[0]) > bound * triangle.inverse_norm, theta[:-1], 0)[
+            :, triangle.basis
+        ], shift
 
     def rounding_noise(self, column: Floats, words: Floats) -> Floats:
         """The entries of the last solution that merely fit the rounding errors in a computed column."""
         sizes = np.abs(words[0])
         small = (sizes > 0) & (sizes < math.sqrt(np.finfo(column.dtype).eps) * sizes.max())
         if small.any():  # the residual is zero if the dependency is exact
-            small &= sizes < self.triangle.inverse_norm * gradient(self.X, column, self.scales, words)[1]
+            theta = np.zeros((len(words), self.X.shape[1]))
+            theta[:, self.triangle.basis] = words
+            small &= sizes < self.triangle.inverse_norm * gradient(self.X, column, self.scales, theta)[1]
         return np.where(small, words[0], 0)
 
 
@@ -86,10 +93,10 @@ def solve_at_rank(
         column, bits = X[:, j : j + 1], 2 * max(0, int(units[j]) - shortest) + _MARGIN_BITS
         words, shift = regressions.solve(column, projected[j], units[j], bits)
         dropped = regressions.rounding_noise(column, words)
-        noise[:, j] = np.ldexp(dropped[basis], shift - units[j])
+        noise[:, j] = np.ldexp(dropped, shift - units[j])
         layers += [np.zeros((rank, cols)) for _ in range(len(words) - len(layers))]
         for layer, word in zip(layers, np.where(dropped != 0, 0, words), strict=False):
-            layer[:, j] = np.ldexp(word[basis], shift - units[j])
+            layer[:, j] = np.ldexp(word, shift - units[j])
 
     small_problem = MinimumNorm(np.array(layers), units)
 
@@ -111,7 +118,7 @@ def solve_at_rank(
     sides, bits = [], int(units[present].max()) - shortest + _MARGIN_BITS
     for k in range(Y.shape[1]):
         words, shift = regressions.solve(Y[:, k : k + 1], projected[cols + k], exponents[cols + k], bits)
-        sides.append(shortest_fit(words[:, basis], shift))
+        sides.append(shortest_fit(words, shift))
 
     ties = layers[0] != 0
     involved = np.ones(cols, bool)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.correction import HEADROOM, correct
+from lsqbench.kernels.correction import correct
 
 U = 2.0**-53
 AIM = U / 8  # relative error at which rounding to float64 is all that is left
@@ -19,6 +19,7 @@ WORD_BITS = 48  # bits that each word is trusted for: 53, less the growth of lon
 # Two words serve easy problems and three a large κ²ρ. Five settle coefficients that are exactly
 # zero, and the last spans the exponent range, for such a zero beside columns in extreme units.
 NEXT_COUNT = {2: 3, 3: 5, 5: 24}
+_UNDERFLOW = 2.0**-960  # below this even error-free arithmetic loses bits
 
 
 class NotConverged(Exception):
@@ -46,24 +47,25 @@ def refine(
     """
     R, basis, inverse_norm = triangle
     amplification = math.sqrt(len(basis)) * inverse_norm
-    shrinkage = min(1.0, 16 * U * amplification)  # at 1, the check that steps halve keeps it true
+    shrinkage = min(1.0, 16 * U * amplification)  # the check that steps halve backs the cap
     previous = math.inf
     while True:
         count = len(theta) - 1
         sums, residual = gradient(theta[:count])
         step, size = correct(R, basis, sums, theta)
-        noise = math.ldexp(size + (1 + amplification) * residual, -WORD_BITS * count)
-        noise = max(noise, math.ldexp(amplification, HEADROOM - 1300)) if size or residual else 0.0
+        # What the pass's own rounding may have added, through r and through Xᵀr.
+        noise = math.ldexp(size + (1 + amplification) * residual, -WORD_BITS * count) + _UNDERFLOW
         bound, wanted = shrinkage * step + noise, goal(theta)
-        if not math.isfinite(bound):
+        if not math.isfinite(bound) or step > max(previous / 2, 4 * noise):
             raise NotConverged
-        if bound <= wanted or (count not in NEXT_COUNT and step <= noise):
-            if shrinkage < 0.25 or step <= max(previous / 2 if previous < math.inf else 0, noise):
-                return theta, bound
-        elif count in NEXT_COUNT and 2 * noise > wanted and (count == 2 or shrinkage * step <= 2**40 * noise):
-            theta = np.vstack([theta, np.zeros((NEXT_COUNT[count] - count, theta.shape[1]))])
-            previous = math.inf
-            continue
-        if step > previous / 2 and step > noise:
-            raise NotConverged
+        if size == residual == 0:
+            return theta, 0.0
+        if bound <= wanted or (count not in NEXT_COUNT and step <= 4 * noise):
+            return theta, bound
         previous = step
+        # Widen when these words cannot reach the goal, but not while they still have far to go.
+        if count in NEXT_COUNT and 8 * noise > wanted and step <= 2**40 * noise:
+            theta = np.vstack([theta, np.zeros((NEXT_COUNT[count] - count, theta.shape[1]))])
+            if size <= bound * inverse_norm:  # all noise: if the answer is zero, this lands on it
+                theta[:] = 0
+            previous = math.inf

@@ -1,0 +1,43 @@
+"""Other libraries' own calls, at their own defaults. Each drops small singular values in silence."""
+
+import warnings
+
+import numpy as np
+from scipy.linalg import lstsq
+
+from lsqbench.inputs import Floats
+from lsqbench.solvers.answer import Answer
+
+
+def numpy(X: Floats, y: Floats) -> Answer:
+    coef, _, rank, _ = np.linalg.lstsq(X, y)
+    return coef, int(rank)
+
+
+def scipy(X: Floats, y: Floats) -> Answer:
+    coef, _, rank, _ = lstsq(X, y)
+    return coef.copy(), int(rank)
+
+
+def sklearn(X: Floats, y: Floats) -> Answer:
+    """As its users call it: a column of ones becomes the intercept, which it leaves out of the norm."""
+    from sklearn.linear_model import LinearRegression
+
+    ones = next((j for j in np.flatnonzero(X[0] == 1) if (X[:, j] == 1).all()), None)
+    if ones is None or X.shape[1] == 1:
+        model = LinearRegression(fit_intercept=False).fit(X, y)
+        return model.coef_.T.reshape(-1, *y.shape[1:]), int(model.rank_)
+    model = LinearRegression().fit(np.delete(X, ones, axis=1), y)
+    slopes = model.coef_.T.reshape(-1, *y.shape[1:])
+    return np.insert(slopes, ones, model.intercept_, axis=0), int(model.rank_) + 1
+
+
+def statsmodels(X: Floats, y: Floats) -> Answer:
+    from statsmodels.regression.linear_model import OLS
+
+    model = OLS(y, X)
+    with warnings.catch_warnings(action="ignore"):  # it may warn of a low rank, which is returned here
+        coef = model.fit().params
+    # Its `rank` uses another cutoff than its coefficients do. This is the one that they use.
+    values = model.wexog_singular_values
+    return coef.reshape(-1, *y.shape[1:]), int((values > 1e-15 * values.max()).sum())
