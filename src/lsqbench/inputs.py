@@ -120,3 +120,8 @@ def column_names(X: object) -> tuple[str, ...] | None:
     """A data frame's column names."""
     names = getattr(X, "columns", None)
     return None if names is None else tuple(map(str, names))
+
+
+def largest_magnitudes(A: Floats) -> Floats:
+    """Of each column, without a copy of A."""
+    return np.maximum(A.max(axis=0), -A.min(axis=0))

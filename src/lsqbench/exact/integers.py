@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpz_mat
 from numpy.typing import NDArray
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import Floats, largest_magnitudes
 
 # A sum of 2^17 products of 18-bit integers stays within 2^53, so BLAS forms it without rounding.
 _SLICE_BITS, _BLOCK_ROWS = 18, 2**17
@@ -28,7 +28,7 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     Turning every entry into a big integer would take minutes at a million rows. Instead each column
     is cut into slices of a few bits, whose products BLAS sums exactly.
     """
-    largest = np.concatenate([np.maximum(block.max(axis=0), -block.min(axis=0)) for block in blocks])
+    largest = np.concatenate([largest_magnitudes(block) for block in blocks])
     tops = np.frexp(largest.astype(np.float64))[1]
     by_depth: dict[int, Any] = defaultdict(int)
     height = min(_BLOCK_ROWS, max(4096, 2**20 // len(tops)))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lsqbench.inputs import Floats, require_finite
+from lsqbench.inputs import Floats, largest_magnitudes, require_finite
 from lsqbench.kernels.tiled import absorber, in_safe_range
 from lsqbench.solvers.threads import row_shares, side_by_side
 
@@ -55,11 +55,6 @@ def _fold_on_threads(X: Floats, Y: Floats, scales: Floats) -> _Part:
     while len(parts) > 1:
         parts = side_by_side(_merge, [parts[i : i + 2] for i in range(0, len(parts), 2)])
     return parts[0]
-
-
-def largest_magnitudes(A: Floats) -> Floats:
-    """Of each column, without a copy of A."""
-    return np.maximum(A.max(axis=0), -A.min(axis=0))
 
 
 def _only_zero_columns_look_unsafe(R: Floats, X: Floats, Y: Floats) -> bool:

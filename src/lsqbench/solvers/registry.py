@@ -18,6 +18,9 @@ class Solver:
     name: str
     method: Callable[[Floats, Floats], Answer]
     summary: str
+    # Leading terms a·rows·cols² + b·cols³ of the flop count, where there is a simple one.
+    flops: tuple[float, float] | None = None
+    forms_gram: bool = False  # and so answers to the bound uκ²
     streams: bool = False  # reads X in place, in any precision, and checks the values in its own pass
     needs: str | None = None  # the optional package that provides a module of the solver's name
 
@@ -50,15 +53,31 @@ class Solver:
 SOLVERS = {
     solver.name: solver
     for solver in (
-        Solver("inverse", normal_equations.inverse, "inv(X.T @ X) @ X.T @ y, as textbooks print it"),
-        Solver("solve", normal_equations.lu, "LU on the normal equations"),
-        Solver("cholesky", normal_equations.cholesky, "Cholesky on the normal equations"),
-        Solver("householder", householder.tiled, "our tiled, threaded Householder QR", streams=True),
-        Solver("householder-plain", householder.plain, "the textbook Householder loop"),
-        Solver("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)"),
-        Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)"),
-        Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff"),
-        Solver("refined", refined, "the default: our QR, refined to the last digit", streams=True),
+        Solver(
+            "inverse",
+            normal_equations.inverse,
+            "inv(X.T @ X) @ X.T @ y, as textbooks print it",
+            (3, 2),
+            forms_gram=True,
+        ),
+        Solver("solve", normal_equations.lu, "LU on the normal equations", (1, 2 / 3), forms_gram=True),
+        Solver(
+            "cholesky",
+            normal_equations.cholesky,
+            "Cholesky on the normal equations",
+            (1, 1 / 3),
+            forms_gram=True,
+        ),
+        Solver(
+            "householder", householder.tiled, "our tiled, threaded Householder QR", (2, -2 / 3), streams=True
+        ),
+        Solver("householder-plain", householder.plain, "the textbook Householder loop", (2, -2 / 3)),
+        Solver("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)", (2, -2 / 3)),
+        Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)", (2, 2)),
+        Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff", (2, -2 / 3)),
+        Solver(
+            "refined", refined, "the default: our QR, refined to the last digit", (2, -2 / 3), streams=True
+        ),
         Solver("numpy", peers.numpy, "numpy.linalg.lstsq at its defaults"),
         Solver("scipy", peers.scipy, "scipy.linalg.lstsq at its defaults"),
         Solver(

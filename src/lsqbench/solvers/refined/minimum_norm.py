@@ -7,10 +7,10 @@ which w is refined.
 import numpy as np
 
 from lsqbench.errors import overflow
-from lsqbench.inputs import FLOAT64, Exponents, Floats
+from lsqbench.inputs import FLOAT64, Exponents, Floats, largest_magnitudes
 from lsqbench.kernels.correction import HEADROOM, correct
 from lsqbench.kernels.triangular import inverse_norm
-from lsqbench.solvers.factor import factor, largest_magnitudes
+from lsqbench.solvers.factor import factor
 from lsqbench.solvers.refined.iteration import AIM, Triangle, refine
 from lsqbench.solvers.refined.passes import residual
 from lsqbench.solvers.refined.solution import Side

@@ -1,0 +1,93 @@
+"""Run a solver and score what it returned. A failure is a result like any other."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqbench import metrics
+from lsqbench.exact.reference import Reference
+from lsqbench.inputs import Floats, largest_magnitudes
+from lsqbench.solvers.registry import Solver
+from lsqbench.timing import time_calls
+
+
+class Attempt(NamedTuple):
+    status: str  # ok, breakdown, skipped or error
+    coef: Floats | None = None
+    rank: int | None = None
+    seconds: float = math.nan
+    median_seconds: float = math.nan
+    note: str = ""
+
+
+def attempt(solver: Solver, X: Floats, y: Floats, budget: float = 0.0, least: int = 1) -> Attempt:
+    """The answer and its best time, over the calls that `time_calls` makes."""
+    if not solver.installed:
+        return Attempt("skipped", note=f"{solver.needs} is not installed")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            timing = time_calls(lambda: solver.run(X, y), budget, least)
+    except np.linalg.LinAlgError as error:
+        return Attempt("breakdown", note=str(error).split(". Use ")[0])
+    except (Exception, SystemExit) as error:
+        return Attempt("error", note=f"{type(error).__name__}: {error}"[:200])
+    return Attempt("ok", *timing.result, round(timing.best, 9), round(timing.median, 9))
+
+
+def warm_up(solver: Solver, dtype: str = "float64") -> None:
+    """Keep imports and compilation out of the timings."""
+    attempt(solver, np.array([[1, 1], [1, 2], [1, 4]], dtype), np.array([1, 2, 2], dtype))
+
+
+@dataclass(frozen=True)
+class Score:
+    """How one solver did on one problem. Errors are relative, and NaN where there is no answer."""
+
+    solver: str
+    status: str  # ok, truncated, breakdown, skipped or error
+    rank: int | None  # as the solver saw it; None if it does not say
+    seconds: float
+    digits: float = math.nan
+    forward_error: float = math.nan
+    backward_error: float = math.nan
+    fitted_error: float = math.nan
+    gradient: float = math.nan
+    note: str = ""
+
+
+class Judge:
+    """Scores answers to one problem against its exact solution."""
+
+    def __init__(self, X: Floats, y: Floats) -> None:
+        self.X, self.y, self.truth = X, y, Reference(X, y)
+
+    @cached_property
+    def _svd(self) -> tuple[Floats, Floats]:
+        return metrics.normalised_svd(self.X)
+
+    @cached_property
+    def _column_sizes(self) -> Floats:
+        return largest_magnitudes(self.X)
+
+    def score(self, name: str, result: Attempt) -> Score:
+        if result.coef is None:
+            return Score(name, result.status, None, result.seconds, note=result.note)
+        misfit = self.truth.misfit(result.coef)
+        return Score(
+            name,
+            "truncated" if result.rank is not None and result.rank < self.truth.rank else "ok",
+            result.rank,
+            result.seconds,
+            metrics.digits(result.coef, self.truth.coef, self._column_sizes),
+            metrics.forward_error(result.coef, self.truth.coef),
+            metrics.backward_error(*self._svd, misfit.size, misfit.residual, misfit.gradient),
+            misfit.fitted_error,
+            math.hypot(*misfit.gradient),
+        )
+
+    def run(self, solver: Solver, budget: float = 0.0) -> Score:
+        return self.score(solver.name, attempt(solver, self.X, self.y, budget))

@@ -1,0 +1,53 @@
+"""Rows of measurements, by column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Row = Mapping[str, Any]
+
+
+class NoData(LookupError):
+    """The results do not hold what a figure or a sentence needs."""
+
+
+class Table:
+    def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        self.columns = columns
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self.columns:
+            raise NoData(f"no column {name!r}")
+        return self.columns[name]
+
+    def keep(self, mask: NDArray[np.bool_]) -> Table:
+        return Table({name: values[mask] for name, values in self.columns.items()})
+
+    def where(self, **wanted: object) -> Table:
+        """The rows with these values. Raises NoData if there are none."""
+        mask = np.ones(len(self), bool)
+        for name, value in wanted.items():
+            mask &= self[name] == value
+        if not mask.any():
+            raise NoData("no rows with " + ", ".join(f"{name} {value}" for name, value in wanted.items()))
+        return self.keep(mask)
+
+    def distinct(self, name: str) -> list[Any]:
+        """In order of appearance."""
+        return list(dict.fromkeys(self[name].tolist()))
+
+    def first(self, name: str) -> Any:
+        if not len(self):
+            raise NoData("no rows")
+        return self[name][0].item()
+
+    def groups(self, name: str) -> Iterator[tuple[Any, Table]]:
+        for value in self.distinct(name):
+            yield value, self.keep(self[name] == value)
