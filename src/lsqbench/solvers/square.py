@@ -1,0 +1,28 @@
+"""LU and Cholesky of a square matrix in its own precision, neither helped nor hindered.
+
+NumPy would quietly do float32 in float64. SciPy brings a second OpenBLAS, whose threads would
+fight with those that have just formed XᵀX. So each serves the precision it is fair to.
+"""
+
+import numpy as np
+import scipy.linalg
+
+from lsqbench.inputs import Floats
+
+
+def lu_solve(A: Floats, b: Floats) -> Floats:
+    if A.dtype == np.float64:
+        return np.linalg.solve(A, b)
+    *_, solution, zero_pivot = scipy.linalg.lapack.sgesv(A, b)
+    if zero_pivot:
+        raise np.linalg.LinAlgError("Singular matrix")
+    return solution
+
+
+def inv(A: Floats) -> Floats:
+    return lu_solve(A, np.eye(len(A), dtype=A.dtype))  # as numpy.linalg.inv does
+
+
+def cholesky_solve(A: Floats, b: Floats) -> Floats:
+    R = np.linalg.cholesky(A).T if A.dtype == np.float64 else scipy.linalg.cholesky(A, check_finite=False)
+    return scipy.linalg.cho_solve((R, False), b, check_finite=False)
