@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from lsqbench.errors import BreakdownError as BreakdownError
     from lsqbench.exact import condition_number as condition_number
     from lsqbench.exact import exact_solution as exact_solution
+    from lsqbench.figures import figure as figure
     from lsqbench.problems.generate import Problem as Problem
     from lsqbench.problems.generate import make_problem as make_problem
     from lsqbench.regression import fit as fit
@@ -23,6 +24,7 @@ _HOMES = {
     "Problem": "problems.generate",
     "fit": "regression",
     "Fit": "regression.result",
+    "figure": "figures",
 }
 __all__ = list(_HOMES)
 

@@ -40,7 +40,7 @@ def hand_examples(study: Study) -> Iterator[Row]:
 
 def polynomial(study: Study) -> Iterator[Row]:
     """Lecture 19 of Numerical Linear Algebra. y is scaled so that the last coefficient is 1."""
-    t, beyond = np.arange(100) / 99, np.arange(51) / 40
+    t, beyond = np.arange(100) / 99, np.arange(47) / 40
     X, grid = np.vander(t, 15, increasing=True), np.vander(beyond, 15, increasing=True)
     judge = Judge(X, np.exp(np.sin(4 * t)) / 2006.787453080206)
     exact = judge.truth.coef

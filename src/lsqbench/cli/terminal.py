@@ -1,0 +1,91 @@
+"""Results go to stdout and progress to stderr. Neither reads the user's text as markup."""
+
+import io
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from lsqbench.text import printable
+
+if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot encode κ
+    sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def say(*lines: object) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for title in header:
+        table.add_column(title, overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def cell(value: float | None, form: str) -> str:
+    return "–" if value is None or math.isnan(value) else format(value, form)
+
+
+def show_json(value: Any) -> None:
+    print(json.dumps(_standard(value), indent=2, allow_nan=False))
+
+
+def _standard(value: Any) -> Any:
+    """JSON has no NaN or infinity: they become null and "inf"."""
+    if isinstance(value, dict):
+        return {key: _standard(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_standard(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(value)
+    return value
+
+
+class Steps:
+    """A progress bar over named steps. In a log, a line for each."""
+
+    def __init__(self, total: int) -> None:
+        columns = (
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TimeElapsedColumn(),
+        )
+        self._live, self._total, self._done = sys.stderr.isatty(), total, 0
+        self._bar = Progress(
+            *columns,
+            console=Console(stderr=True),
+            transient=True,
+            disable=not self._live,
+            redirect_stdout=False,
+            refresh_per_second=4,
+        )
+        self._task = self._bar.add_task("", total=total)
+
+    def __enter__(self) -> "Steps":
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.stop()
+
+    def begin(self, description: str) -> None:
+        self._bar.update(self._task, description=printable(description), completed=self._done)
+        self._done += 1
+        if not self._live:
+            note(f"[{self._done}/{self._total}] {description}")

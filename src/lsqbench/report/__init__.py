@@ -1,0 +1,1 @@
+"""Rows and figures in, one offline HTML lesson and its LaTeX and Markdown snippets out."""

@@ -1,0 +1,81 @@
+"""report.html, one offline file, and the snippets for lecture notes."""
+
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from lsqbench.figures.style import Style
+from lsqbench.report import markup
+from lsqbench.report.checks import chapters
+from lsqbench.report.lessons import LESSONS
+from lsqbench.report.summary import summarise, summary_grid
+from lsqbench.results import Results, write_whole
+from lsqbench.table import NoData
+
+
+def _environment(record: dict[str, Any]) -> list[tuple[str, str]]:
+    def pairs(values: dict[str, Any]) -> str:
+        return ", ".join(
+            f"{name} {value}" for name, value in values.items() if value not in (None, [], False)
+        )
+
+    return [
+        (
+            "processor",
+            f"{record.get('processor')}, {record.get('vector_bits')}-bit vectors, {record.get('threads')} threads",
+        ),
+        ("BLAS", "; ".join(map(pairs, record.get("blas", ())))),
+        ("versions", pairs(record.get("versions", {}))),
+        ("commit", record.get("commit") or "unknown"),
+        ("options", pairs(record.get("options", {}))),
+        ("seed", str(record.get("seed", "none"))),
+    ]
+
+
+def write_report(results: Results, style: Style, out: Path) -> Path:
+    """From the results, and the figures that are in `out`."""
+    snippets, sections, summary = {}, [], None
+    for name, lesson in LESSONS.items():
+        image = out / "figures" / f"{name}.svg"
+        if not image.is_file():
+            continue
+        finding = lesson.finding(results, style)
+        # A third smaller than base64. All that could leave the single-quoted attribute is encoded.
+        source = "data:image/svg+xml," + quote(image.read_text("utf-8").replace("\n", " "), safe=' /:=;,.()"')
+        sections.append({"name": name, **lesson._asdict(), "finding": finding, "image": Markup(source)})
+        caption = f"{style.say(lesson.caption)} {finding}".strip()
+        snippets[f"{name}.tex"] = markup.latex_figure(name, caption)
+        snippets[f"{name}.md"] = markup.markdown_figure(name, caption)
+    with suppress(NoData):
+        grid, caption = summary = summary_grid(summarise(results), style)
+        table = markup.latex_table(grid)
+        snippets["summary.tex"] = (
+            f"\\begin{{table}}\n\\centering\n{table}\\caption{{{markup.latex(caption)}}}\n\\end{{table}}\n"
+        )
+        snippets["summary.md"] = f"{markup.markdown_table(grid)}\n{markup.markdown(caption)}\n"
+    (out / "snippets").mkdir(parents=True, exist_ok=True)
+    for name, text in snippets.items():
+        write_whole(out / "snippets" / name, text)
+
+    templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    templates.filters["text"] = lambda text: markup.html(style.say(text))
+    page = templates.from_string(files(__package__).joinpath("report.html.jinja").read_text("utf-8")).render(
+        sections=sections,
+        summary=summary,
+        chapters=list(chapters(results, style)),
+        record=results.record,
+        missing=[
+            name
+            for name in results.record.get("experiments", ())
+            if not (results.folder / f"{name}.csv").is_file()
+        ],
+        environment=_environment(results.record),
+        wide=style.side_by_side,
+    )
+    write_whole(out / "report.html", page)
+    return out / "report.html"
