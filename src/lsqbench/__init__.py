@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lsqbench.auditing import audit as audit
+    from lsqbench.auditing.findings import Audit as Audit
+    from lsqbench.comparison import Comparison as Comparison
+    from lsqbench.comparison import compare as compare
     from lsqbench.errors import BreakdownError as BreakdownError
     from lsqbench.exact import condition_number as condition_number
     from lsqbench.exact import exact_solution as exact_solution
@@ -12,6 +16,7 @@ if TYPE_CHECKING:
     from lsqbench.problems.generate import make_problem as make_problem
     from lsqbench.regression import fit as fit
     from lsqbench.regression.result import Fit as Fit
+    from lsqbench.scoring import Score as Score
     from lsqbench.solvers import solve as solve
 
 # Each name loads on first use, so that `lsqbench --help` waits for neither NumPy nor Numba.
@@ -25,6 +30,11 @@ _HOMES = {
     "fit": "regression",
     "Fit": "regression.result",
     "figure": "figures",
+    "compare": "comparison",
+    "Comparison": "comparison",
+    "audit": "auditing",
+    "Audit": "auditing.findings",
+    "Score": "scoring",
 }
 __all__ = list(_HOMES)
 

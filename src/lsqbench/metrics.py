@@ -41,6 +41,12 @@ def digits(coef: Floats, exact: Floats, column_sizes: Floats) -> float:
     return float(np.clip(min(found, default=MAX_DIGITS), 0, MAX_DIGITS))
 
 
+def certified_digits(coef: Floats, certified: Floats) -> float:
+    """NIST's measure: the fewest correct digits in any coefficient, up to the 15 that are certified."""
+    worst = float(np.max(np.abs(coef - certified) / np.where(certified != 0, np.abs(certified), 1)))
+    return min(max(-math.log10(worst), 0.0), 15.0) if worst else 15.0
+
+
 def normalised_svd(X: Floats) -> tuple[Floats, Floats]:
     """The singular values of X/‖X‖₂, and Vᵀ."""
     scaled = np.ldexp(X, -np.frexp(max(X.max(), -X.min()))[1], dtype=np.float64)

@@ -23,6 +23,12 @@ class Attempt(NamedTuple):
     median_seconds: float = math.nan
     note: str = ""
 
+    def status_at(self, true_rank: int) -> str:
+        """The status, which is `truncated` for an answer at a lower rank than the true one."""
+        if self.coef is None:
+            return self.status
+        return "truncated" if self.rank is not None and self.rank < true_rank else "ok"
+
 
 def attempt(solver: Solver, X: Floats, y: Floats, budget: float = 0.0, least: int = 1) -> Attempt:
     """The answer and its best time, over the calls that `time_calls` makes."""
@@ -59,6 +65,18 @@ class Score:
     note: str = ""
 
 
+def kind_of_answer(forward_error: float, fitted_error: float, dtype: str) -> str:
+    """To a problem with many minimisers. Half the digits count as right: the kinds differ by far more."""
+    tolerance = metrics.unit_roundoff(dtype) ** 0.5
+    return (
+        "minimum-norm"
+        if forward_error <= tolerance
+        else "minimiser"
+        if fitted_error <= tolerance
+        else "garbage"
+    )
+
+
 class Judge:
     """Scores answers to one problem against its exact solution."""
 
@@ -79,7 +97,7 @@ class Judge:
         misfit = self.truth.misfit(result.coef)
         return Score(
             name,
-            "truncated" if result.rank is not None and result.rank < self.truth.rank else "ok",
+            result.status_at(self.truth.rank),
             result.rank,
             result.seconds,
             metrics.digits(result.coef, self.truth.coef, self._column_sizes),

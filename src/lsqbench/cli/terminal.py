@@ -42,15 +42,15 @@ def cell(value: float | None, form: str) -> str:
 
 
 def show_json(value: Any) -> None:
-    print(json.dumps(_standard(value), indent=2, allow_nan=False))
+    print(json.dumps(standard_json(value), indent=2, allow_nan=False))
 
 
-def _standard(value: Any) -> Any:
+def standard_json(value: Any) -> Any:
     """JSON has no NaN or infinity: they become null and "inf"."""
     if isinstance(value, dict):
-        return {key: _standard(item) for key, item in value.items()}
+        return {key: standard_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_standard(item) for item in value]
+        return [standard_json(item) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return value

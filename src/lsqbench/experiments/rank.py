@@ -4,18 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from lsqbench.experiments.study import Study
-from lsqbench.metrics import unit_roundoff
+from lsqbench.scoring import kind_of_answer
 from lsqbench.table import Row
 
 
-def outcome(row: Row) -> str:
-    """Half the digits count as right: the kinds of answer differ by far more."""
-    tolerance = unit_roundoff(row["dtype"]) ** 0.5
+def _outcome(row: Row) -> str:
     if row["status"] not in ("ok", "truncated"):
         return row["status"]
-    if row["forward_error"] <= tolerance:
-        return "minimum-norm"
-    return "minimiser" if row["fitted_error"] <= tolerance else "garbage"
+    return kind_of_answer(row["forward_error"], row["fitted_error"], row["dtype"])
 
 
 def rank(study: Study) -> Iterator[Row]:
@@ -32,4 +28,4 @@ def rank(study: Study) -> Iterator[Row]:
     for case, options in cases.items():
         for seed in study.seed_range(5, quick=3):
             for row in study.measure(kappa=10.0, seed=seed, dtype=study.dtypes[0], **options):
-                yield {"case": case, **row, "outcome": outcome(row)}
+                yield {"case": case, **row, "outcome": _outcome(row)}

@@ -53,7 +53,7 @@ def runtime(study: Study) -> Iterator[Row]:
                 "kappa_target": kappa,
                 "threads": thread_limit(),
                 "flops": solver.flops and round(solver.flops[0] * rows * cols**2 + solver.flops[1] * cols**3),
-                "status": "truncated" if (result.rank or cols) < cols else result.status,
+                "status": result.status_at(cols),
                 "seconds": result.seconds,
                 "median_seconds": result.median_seconds,
                 "distance_from_refined": None if result.coef is None else forward_error(result.coef, answer),

@@ -37,7 +37,7 @@ def collinearity(study: Study) -> Iterator[Row]:
                     "solver": solver.name,
                     **setting,
                     "draw": draw,
-                    "status": "truncated" if (result.rank or 3) < 3 else result.status,
+                    "status": result.status_at(3),
                     "rounding_error": None if result.coef is None else abs(result.coef[1] - exact),
                 }
 

@@ -77,7 +77,7 @@ def save_figure(results: Results, name: str, style: Style, folder: Path) -> None
         drawn.savefig(svg, format="svg", metadata={"Date": None})
         write_whole(folder / f"{name}.pdf", pdf.getvalue())
         write_whole(folder / f"{name}.svg", _compact(svg.getvalue()))
-        write_whole(folder / f"{name}.png", _png(drawn, 160 if style.side_by_side else 300))
+        write_whole(folder / f"{name}.png", _png(drawn, 160 if style.side_by_side else 240))
 
 
 def _compact(svg: str) -> str:

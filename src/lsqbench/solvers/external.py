@@ -20,7 +20,7 @@ Function = Callable[[Floats, Floats], Any]
 def load_function(name: str) -> Function:
     """From the current folder or the environment."""
     if ":" not in name:
-        raise ValueError(f"{name!r} is not of the form module:function")
+        raise ValueError(f"cannot load {name!r}: it is not of the form module:function")
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())
     module, _, attribute = name.rpartition(":")
