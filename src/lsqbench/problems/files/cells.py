@@ -70,7 +70,7 @@ class Cells:
         numbers = self._database.execute(f"SELECT {number} AS x {rows}").fetchnumpy()["x"]
         codes, places = np.full(len(numbers), -1), {}  # type: ignore[var-annotated]
         if np.isnan(numbers).any():
-            others = f"SELECT rowid - {self.start} AS place, c{j} AS c {rows} AND NOT {numeric} AND lower(c{j}) NOT IN {MISSING}"
+            others = f"SELECT rowid - {self.start} AS place, nfc_normalize(c{j}) AS c {rows} AND NOT {numeric} AND lower(c{j}) NOT IN {MISSING}"
             found = self._database.execute(others).fetchnumpy()
             codes[found["place"]] = [places.setdefault(text, len(places)) for text in found["c"]]
         return Column(numbers, list(places), codes)

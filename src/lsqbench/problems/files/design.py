@@ -20,13 +20,14 @@ _DRESSED_NUMBER = re.compile(
 )
 
 
+def _loosely(text: str) -> str:
+    """Without the ways in which one word gets typed differently."""
+    return re.sub(r"[\s_\0]|\.$", "", unicodedata.normalize("NFKC", text).casefold())
+
+
 def _resolve(wanted: str, names: list[str]) -> str:
     """By name, then by name in any case, then by position from one."""
-
-    def key(name: str) -> str:
-        return unicodedata.normalize("NFKC", name).strip().casefold()
-
-    matches = [wanted] if wanted in names else [name for name in names if key(name) == key(wanted)]
+    matches = [wanted] if wanted in names else [name for name in names if _loosely(name) == _loosely(wanted)]
     if len(matches) > 1:
         raise ValueError(f"{wanted!r} could be any of {matches}; type it exactly")
     if not matches and wanted.isdecimal() and 1 <= int(wanted) <= len(names):
@@ -67,11 +68,9 @@ def _check(name: str, column: Column) -> None:
         )
     spellings: dict[str, str] = {}
     for text in column.texts if len(column.texts) <= 4 * MAX_LEVELS else ():
-        if (
-            other := spellings.setdefault(unicodedata.normalize("NFC", text).casefold(), text)
-        ) != text and len(spellings) <= MAX_LEVELS:
+        if (other := spellings.setdefault(_loosely(text), text)) != text and len(spellings) <= MAX_LEVELS:
             raise ValueError(
-                f"{cell(text)} differs from {other!r} only in case or accents; make them one, or keep both with --categorical"
+                f"{cell(text)} differs from {other!r} only in case or typing; make them one, or keep both with --categorical"
             )
 
 
