@@ -66,9 +66,7 @@ def analyse(X: Floats, Y: Floats) -> Solution:
             if rank < cols:
                 return solve_at_rank(X, Y, R, exponents, scales, rank)._replace(lowered=rank < shown)
             sides = [
-                solve_side(
-                    X, Y[:, k : k + 1], triangle, exponents, scales, R[cols + k], exponents.item(cols + k)
-                )
+                solve_side(X, Y[:, k : k + 1], triangle, exponents, scales, R[cols + k], exponents.item(cols + k))
                 for k in range(Y.shape[1])
             ]
             return Solution(sides, cols, (), False, triangle, exponents)

@@ -28,14 +28,21 @@ def _basis(R: Floats, exponents: Exponents, cols: int, rank: int) -> tuple[Trian
     Columns in large units go first where conditioning allows: C is then small in the user's units,
     which keeps the small problem well conditioned.
     """
-    for threshold in (2.0**-40, 2.0**-30, 2.0**-15, 2.0**-8, 2.0**-4, 1.0):
+
+    def attempt(threshold: float) -> tuple[Triangle, Floats, float]:
         basis = choose_basis(R[:cols].copy(), exponents, rank, threshold)
         Q, upper = np.linalg.qr(R[basis].T)
-        columns = np.ascontiguousarray(upper.T)
-        triangle = Triangle(columns, basis, inverse_norm(columns))
-        if triangle.inverse_norm < _SAFE_INVERSE_NORM:
-            break
-    return triangle, R @ Q
+        columns, projected = np.ascontiguousarray(upper.T), R @ Q
+        left_over = np.linalg.norm(R[:cols] - projected[:cols] @ Q.T, axis=1).max()
+        return Triangle(columns, basis, inverse_norm(columns)), projected, left_over
+
+    soundest = attempt(1.0)
+    for threshold in (2.0**-40, 2.0**-30, 2.0**-15, 2.0**-8, 2.0**-4):
+        triangle, projected, left_over = attempt(threshold)
+        # It must span the other columns as well as the soundest basis does, or it has taken noise for a column.
+        if triangle.inverse_norm < _SAFE_INVERSE_NORM and left_over <= max(30 * soundest[2], 1e-14):
+            return triangle, projected
+    return soundest[:2]
 
 
 class _Regressions:
@@ -58,9 +65,7 @@ class _Regressions:
             lambda words: math.ldexp(AIM * np.abs(words[0]).max() / triangle.inverse_norm, -bits),
         )
         # An exact zero must be one here: in other units, noise in its place could outweigh all else.
-        return np.where(np.abs(theta[0]) > bound * triangle.inverse_norm, theta[:-1], 0)[
-            :, triangle.basis
-        ], shift
+        return np.where(np.abs(theta[0]) > bound * triangle.inverse_norm, theta[:-1], 0)[:, triangle.basis], shift
 
     def rounding_noise(self, column: Floats, words: Floats) -> Floats:
         """The entries of the last solution that merely fit the rounding errors in a computed column."""
@@ -73,9 +78,7 @@ class _Regressions:
         return np.where(small, words[0], 0)
 
 
-def solve_at_rank(
-    X: Floats, Y: Floats, R: Floats, exponents: Exponents, scales: Floats, rank: int
-) -> Solution:
+def solve_at_rank(X: Floats, Y: Floats, R: Floats, exponents: Exponents, scales: Floats, rank: int) -> Solution:
     """R is [R QᵀY] with X's part in scaled units. Raises NotConverged if the rank is too high."""
     cols = X.shape[1]
     if rank == 0:
@@ -124,6 +127,4 @@ def solve_at_rank(
     involved = np.ones(cols, bool)
     involved[basis] = ties.sum(axis=1) > 1
     dependent = tuple(np.flatnonzero(involved).tolist())
-    return Solution(
-        sides, rank, dependent, False, triangle, exponents, lambda z: shortest_fit(z[None], 0).words[0]
-    )
+    return Solution(sides, rank, dependent, False, triangle, exponents, lambda z: shortest_fit(z[None], 0).words[0])

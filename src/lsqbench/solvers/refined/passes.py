@@ -32,7 +32,5 @@ def residual(X: Floats, y: Floats | None, theta: Floats, scales: Floats | None =
     count, out = len(theta), np.empty((len(theta), len(X)))
     side = np.zeros((len(X), 1), X.dtype) if y is None else y[:, None]
     factors = np.ones(X.shape[1] + 1) if scales is None else scales
-    residual_pass(X.dtype, side.dtype, count)(
-        X, side, factors, np.ascontiguousarray(theta), _UNUSED, out, (0,) * count
-    )
+    residual_pass(X.dtype, side.dtype, count)(X, side, factors, np.ascontiguousarray(theta), _UNUSED, out, (0,) * count)
     return out
