@@ -47,9 +47,7 @@ class Comparison(Sequence[Score]):
     @overload
     def __getitem__(self, key: slice) -> list[Score]: ...
     def __getitem__(self, key: int | str | slice) -> Score | list[Score]:
-        return (
-            {score.solver: score for score in self.scores}[key] if isinstance(key, str) else self.scores[key]
-        )
+        return {score.solver: score for score in self.scores}[key] if isinstance(key, str) else self.scores[key]
 
     def __repr__(self) -> str:
         lines = [f"{'solver':<18} {'digits':>6} {'backward':>9} {'rank':>5} {'seconds':>9}  status"]
@@ -108,9 +106,7 @@ def compare(
 
     enough = round(-math.log10(metrics.unit_roundoff(target.dtype)) / 2)
     safe = [score.solver for score in scores if score.digits >= enough]
-    causes = list(
-        _causes(design, truth.rank, truth.kappa, truth.kappa_unit, model.rank, model.dependent_columns)
-    )
+    causes = list(_causes(design, truth.rank, truth.kappa, truth.kappa_unit, model.rank, model.dependent_columns))
     verdict = [
         *_judgement(scores, safe, enough),
         *(text.format(_listed(labels, blamed)) for text, blamed in causes),
@@ -143,9 +139,7 @@ def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[st
     yield f"Safe here, with at least {enough} correct digits: {', '.join(safe) or 'none'}."
     unsafe = [score for score in scores if score.solver not in safe and score.status != "skipped"]
     if unsafe:
-        reasons = (
-            f"{s.solver} ({s.status if math.isnan(s.digits) else f'{s.digits:.1f} digits'})" for s in unsafe
-        )
+        reasons = (f"{s.solver} ({s.status if math.isnan(s.digits) else f'{s.digits:.1f} digits'})" for s in unsafe)
         yield f"Not safe: {', '.join(reasons)}."
 
 

@@ -41,9 +41,7 @@ def _commit() -> str | None:
 
 
 def describe() -> dict[str, Any]:
-    installed = {
-        package.name: package.version for name in _PACKAGES for package in metadata.distributions(name=name)
-    }
+    installed = {package.name: package.version for name in _PACKAGES for package in metadata.distributions(name=name)}
     return {
         "commit": _commit(),
         "versions": {"python": platform.python_version(), **installed},

@@ -34,9 +34,7 @@ def digits(coef: Floats, exact: Floats, column_sizes: Floats) -> float:
     its column's largest magnitude, that is by what it adds to the fit.
     """
     with np.errstate(divide="ignore", over="ignore"):
-        miss, size, weights = (
-            np.log10(np.abs(v, dtype=np.float64)) for v in (coef - exact, exact, column_sizes)
-        )
+        miss, size, weights = (np.log10(np.abs(v, dtype=np.float64)) for v in (coef - exact, exact, column_sizes))
     found = [(size + w).max() - (miss + w).max() for w in (0.0, weights) if (miss + w).max() > -np.inf]
     return float(np.clip(min(found, default=MAX_DIGITS), 0, MAX_DIGITS))
 
@@ -79,6 +77,9 @@ class Slope(NamedTuple):
     high: float
     points: int
 
+    def __str__(self) -> str:
+        return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
+
 
 def loglog_slope(x: Floats, y: Floats) -> Slope | None:
     """The slope of log y against log x, or None if too few points, or too close together, remain."""
@@ -91,7 +92,5 @@ def loglog_slope(x: Floats, y: Floats) -> Slope | None:
     across, up = across - across.mean(), up - up.mean()
     slope = float(across @ up / (across @ across))
     freedom = len(across) - 2
-    spread = float(
-        stdtrit(freedom, 0.975) * np.linalg.norm(up - slope * across) / np.sqrt(freedom * across @ across)
-    )
+    spread = float(stdtrit(freedom, 0.975) * np.linalg.norm(up - slope * across) / np.sqrt(freedom * across @ across))
     return Slope(slope, slope - spread, slope + spread, len(across))

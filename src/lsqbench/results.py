@@ -83,9 +83,7 @@ def read_record(path: Path) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{file} is not a run.json of lsqbench: {error}") from error
     if version != FORMAT_VERSION:
-        raise ValueError(
-            f"{file} has format {version}, and this lsqbench reads format {FORMAT_VERSION}; upgrade it"
-        )
+        raise ValueError(f"{file} has format {version}, and this lsqbench reads format {FORMAT_VERSION}; upgrade it")
     return record
 
 

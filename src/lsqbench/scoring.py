@@ -68,13 +68,7 @@ class Score:
 def kind_of_answer(forward_error: float, fitted_error: float, dtype: str) -> str:
     """To a problem with many minimisers. Half the digits count as right: the kinds differ by far more."""
     tolerance = metrics.unit_roundoff(dtype) ** 0.5
-    return (
-        "minimum-norm"
-        if forward_error <= tolerance
-        else "minimiser"
-        if fitted_error <= tolerance
-        else "garbage"
-    )
+    return "minimum-norm" if forward_error <= tolerance else "minimiser" if fitted_error <= tolerance else "garbage"
 
 
 class Judge:

@@ -12,8 +12,6 @@ class Timing(NamedTuple, Generic[Result]):
     result: Result  # of the last call, so that what was timed can be checked
     best: float
     median: float
-    worst: float
-    calls: int
 
 
 def time_calls(function: Callable[[], Result], budget: float, least: int = 1) -> Timing[Result]:
@@ -24,7 +22,7 @@ def time_calls(function: Callable[[], Result], budget: float, least: int = 1) ->
         start = time.perf_counter()
         result = function()
         times.append(time.perf_counter() - start)
-    return Timing(result, min(times), statistics.median(times), max(times), len(times))
+    return Timing(result, min(times), statistics.median(times))
 
 
 def settle() -> None:

@@ -67,10 +67,7 @@ def all_cases() -> list[Case]:
         _case("verdict", *_SHAPES[0], 2.0),
         *(judged[i] for i in order),
         *(_case("cutoff", 30, 8, float(kappa), "one-small") for kappa in 10 ** np.arange(4.25, 16.5, 0.5)),
-        *(
-            _case("deficient", 30, 8, 10.0, family, residual=0.1)
-            for family in ("repeated-column", "dummy-trap")
-        ),
+        *(_case("deficient", 30, 8, 10.0, family, residual=0.1) for family in ("repeated-column", "dummy-trap")),
         _case("deficient", 30, 8, 10.0, rank=4, residual=0.1),
         _case("wide", 8, 30, 10.0),
         *(_case("scale", 30, 8, 10.0, exponent=exponent) for exponent in (-900, -500, 500, 900)),

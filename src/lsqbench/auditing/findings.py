@@ -23,9 +23,7 @@ class Trial(NamedTuple):
 
     @property
     def judged(self) -> bool:
-        return self.case.purpose in ("verdict", "slope") and self.judge.truth.kappa < kappa_limit(
-            *self.judge.X.shape
-        )
+        return self.case.purpose in ("verdict", "slope") and self.judge.truth.kappa < kappa_limit(*self.judge.X.shape)
 
     @property
     def ratio(self) -> float:
@@ -35,9 +33,7 @@ class Trial(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return self.reply.problem or kind_of_answer(
-            self.score.forward_error, self.score.fitted_error, "float64"
-        )
+        return self.reply.problem or kind_of_answer(self.score.forward_error, self.score.fitted_error, "float64")
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,29 +59,30 @@ class Audit:
         return self.passed
 
     def __repr__(self) -> str:
-        slope, cutoff = self.slope, self.cutoff
         facts = {
-            "backward error": f"at most {self.worst_backward_error:.1e} in its answers, {self.worst_ratio:.2g} × u·max(rows, cols); the limit is {THRESHOLD}",
-            "error slope": f"{slope.value:.2f} ({slope.low:.2f} to {slope.high:.2f}) for κ from 1e2 to 1e7; QR has about 1, the normal equations 2"
-            if slope
-            else "none: too few inexact answers",
-            "cutoff": f"drops singular values under about {math.sqrt(cutoff[0] * cutoff[1]):.0e} of the largest (at 30 × 8)"
-            if cutoff
-            else "none detected",
+            "backward error": "unknown: it gave no answer",
+            "error slope": "none: too few inexact answers",
+            "cutoff": "none detected",
             "minimum norm": {True: "yes", False: "no", None: "not tested"}[self.minimum_norm],
             "inputs": "MODIFIED" if self.modifies_inputs else "left alone",
             **self.other_cases,
         }
-        if math.isnan(self.worst_ratio):
-            facts["backward error"] = "unknown: it gave no answer"
+        if not math.isnan(self.worst_ratio):
+            facts["backward error"] = (
+                f"at most {self.worst_backward_error:.1e}, or {self.worst_ratio:.2g} × u·max(rows, cols); "
+                f"the limit is {THRESHOLD}"
+            )
+        if self.slope:
+            facts["error slope"] = f"{self.slope} for κ from 1e2 to 1e7; QR has about 1, the normal equations 2"
+        if self.cutoff:
+            middle = math.sqrt(math.prod(self.cutoff))
+            facts["cutoff"] = f"drops singular values under about {middle:.0e} of the largest (at 30 × 8)"
         if not self.passed:
             facts |= {"smallest failure": str(self.smallest_failure), "on which it": str(self.failure)}
         if self.not_run:
             facts["not run"] = f"{self.not_run} problems"
         verdict = (
-            f"PASS, backward stable on all {self.judged}"
-            if self.passed
-            else f"FAIL on {self.failed} of {self.judged}"
+            f"PASS, backward stable on all {self.judged}" if self.passed else f"FAIL on {self.failed} of {self.judged}"
         )
         lines = [
             f"{self.solver}: {verdict} full-rank problems",
@@ -98,10 +95,7 @@ def _drops_weakest_direction(trial: Trial) -> bool:
     """Does the answer match the SVD's without its smallest singular value?"""
     U, values, Vt = np.linalg.svd(trial.judge.X, full_matrices=False)
     truncated = Vt[:-1].T @ (U[:, :-1].T @ trial.judge.y / values[:-1])
-    return (
-        trial.reply.coef is not None
-        and np.abs(trial.reply.coef - truncated).max() < 1e-3 * np.abs(truncated).max()
-    )
+    return trial.reply.coef is not None and np.abs(trial.reply.coef - truncated).max() < 1e-3 * np.abs(truncated).max()
 
 
 def _cutoff(trials: list[Trial]) -> tuple[float, float] | None:
@@ -116,13 +110,7 @@ def _cutoff(trials: list[Trial]) -> tuple[float, float] | None:
 def _label(case: Case) -> str:
     if case.purpose == "scale":
         return f"scaled by 2^{case.exponent}"
-    return (
-        "wide"
-        if case.purpose == "wide"
-        else "half rank"
-        if "rank" in case.arguments
-        else case.arguments["family"]
-    )
+    return "wide" if case.purpose == "wide" else "half rank" if "rank" in case.arguments else case.arguments["family"]
 
 
 def conclude(name: str, trials: list[Trial], not_run: int) -> Audit:
@@ -135,8 +123,7 @@ def conclude(name: str, trials: list[Trial], not_run: int) -> Audit:
     smallest = min(failures, key=lambda t: (t.judge.X.size, t.judge.truth.kappa), default=None)
     others = {_label(trial.case): trial.outcome for trial in of("deficient", "wide")}
     others |= {
-        _label(t.case): "right" if t.outcome == "minimum-norm" else t.reply.problem or "wrong"
-        for t in of("scale")
+        _label(t.case): "right" if t.outcome == "minimum-norm" else t.reply.problem or "wrong" for t in of("scale")
     }
     others |= {f"at κ {t.judge.truth.kappa:.0e}": t.reply.problem for t in of("cutoff") if t.reply.fatal}
     sloped = of("slope")

@@ -27,9 +27,7 @@ class Reply(NamedTuple):
 def _portable(function: Function | str) -> bytes:
     """By value where possible: the other process may be unable to import a test module."""
     module = sys.modules.get(getattr(function, "__module__", None) or "")
-    local = module is not None and "site-packages" not in (
-        getattr(module, "__file__", None) or "site-packages"
-    )
+    local = module is not None and "site-packages" not in (getattr(module, "__file__", None) or "site-packages")
     if local and not str(getattr(module, "__name__", "")).startswith("lsqbench"):
         cloudpickle.register_pickle_by_value(module)
         try:
@@ -50,16 +48,12 @@ class Worker:
         """Raises ValueError if the function cannot be loaded within `timeout` seconds."""
         payload = _portable(function)
         start = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import serve; serve()"
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+        self._process = subprocess.Popen([sys.executable, "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._replies: queue.Queue[Reply] = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
         if failure := self.ask(payload, timeout).problem:
             self.close()
-            raise ValueError(
-                failure if failure.startswith("cannot load") else f"cannot load the solver: it {failure}"
-            )
+            raise ValueError(failure if failure.startswith("cannot load") else f"cannot load the solver: it {failure}")
 
     def _listen(self) -> None:
         assert self._process.stdout
@@ -111,9 +105,7 @@ def serve() -> None:
             function = pickle.loads(pickle.load(requests))
             function = load_function(function) if isinstance(function, str) else function
         except Exception as error:
-            return _send(
-                Reply(None, str(error) if isinstance(error, ValueError) else f"raised {error!r}"), replies
-            )
+            return _send(Reply(None, str(error) if isinstance(error, ValueError) else f"raised {error!r}"), replies)
         _send(Reply(None), replies)
         while True:
             _send(_call(function, *pickle.load(requests)), replies)

@@ -49,13 +49,9 @@ def run(
     rows: Annotated[int | None, typer.Option(help="Default: 200.")] = None,
     cols: Annotated[int | None, typer.Option(help="Default: 20.")] = None,
     kappa: Annotated[Names, typer.Option(metavar="K,...", help="Default: 1 to 1e16.")] = None,
-    family: Annotated[
-        Names, typer.Option(metavar="NAME,...", help="Default: every full-rank family.")
-    ] = None,
+    family: Annotated[Names, typer.Option(metavar="NAME,...", help="Default: every full-rank family.")] = None,
     dtype: Annotated[Names, typer.Option(metavar="NAME,...", help="float64 (default) or float32.")] = None,
-    residual: Annotated[
-        Names, typer.Option(metavar="R,...", help="Relative to the fit. Default: 0,1.")
-    ] = None,
+    residual: Annotated[Names, typer.Option(metavar="R,...", help="Relative to the fit. Default: 0,1.")] = None,
     seeds: Annotated[int | None, typer.Option(help="How many problems for each setting.")] = None,
     seed: Annotated[int | None, typer.Option(help="The first seed. Default: 0.")] = None,
     all_shapes: Annotated[bool, typer.Option("--all-shapes", help="Race on the large shapes too.")] = False,
@@ -89,9 +85,7 @@ def run(
 @app.command()
 def plot(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
-    solver: Annotated[
-        Names, typer.Option(metavar="NAME", help="Show these instead of each figure's choice.")
-    ] = None,
+    solver: Annotated[Names, typer.Option(metavar="NAME", help="Show these instead of each figure's choice.")] = None,
     figure: Annotated[Names, typer.Option(metavar="NAME", help="Redraw only these.")] = None,
     style: StyleOption = "paper",
     config: ConfigOption = None,
@@ -116,12 +110,8 @@ def list_names() -> None:
 def compare(
     file: Annotated[Path, typer.Argument(help="CSV or TSV, .npz, Matrix Market, or a NIST StRD .dat.")],
     target: Annotated[str | None, typer.Option(metavar="COLUMN", help="Default: the last column.")] = None,
-    columns: Annotated[
-        Names, typer.Option(metavar="A,B,...", help="Predictors. Default: all others.")
-    ] = None,
-    categorical: Annotated[
-        Names, typer.Option(metavar="A,B,...", help="Code these as text, as typed.")
-    ] = None,
+    columns: Annotated[Names, typer.Option(metavar="A,B,...", help="Predictors. Default: all others.")] = None,
+    categorical: Annotated[Names, typer.Option(metavar="A,B,...", help="Code these as text, as typed.")] = None,
     degree: Annotated[int, typer.Option(help="Add the powers of each number column up to this.")] = 1,
     intercept: Annotated[bool, typer.Option(help="Add a column of ones to a table.")] = True,
     header: Annotated[
@@ -129,9 +119,7 @@ def compare(
     ] = None,
     skip: Annotated[int, typer.Option(metavar="N", help="Lines to pass over at the top.")] = 0,
     sep: Annotated[str | None, typer.Option(help="The separator, if it is not recognised.")] = None,
-    decimal: Annotated[
-        str | None, typer.Option(metavar=".|,", help="The decimal mark, if ambiguous.")
-    ] = None,
+    decimal: Annotated[str | None, typer.Option(metavar=".|,", help="The decimal mark, if ambiguous.")] = None,
     encoding: Annotated[str, typer.Option(help="Such as cp1252 or utf-16.")] = "utf-8-sig",
     rhs: Annotated[Path | None, typer.Option(help="The right-hand side of a Matrix Market file.")] = None,
     solver: SolverOption = None,
@@ -151,9 +139,7 @@ def compare(
 
 @app.command()
 def audit(
-    solver: Annotated[
-        str, typer.Argument(metavar="module:function", help="Takes X and y, returns coefficients.")
-    ],
+    solver: Annotated[str, typer.Argument(metavar="module:function", help="Takes X and y, returns coefficients.")],
     seconds: Annotated[float, typer.Option(help="The time allowed.")] = 18.0,
     as_json: JsonOption = False,
 ) -> None:

@@ -35,8 +35,7 @@ def compare_file(
             score["certified_digits"] = None if answer is None else certified_digits(answer, data.certified)
     facts = _facts(path, data, result)
     coefficients = [
-        {"column": name, "value": value}
-        for name, value in zip(result.names, result.coef.tolist(), strict=True)
+        {"column": name, "value": value} for name, value in zip(result.names, result.coef.tolist(), strict=True)
     ]
     if as_json:
         show_json(facts | {"solvers": scores, "coefficients": coefficients})
@@ -86,9 +85,7 @@ def _show(data: Dataset, result: Comparison, scores: list[dict[str, Any]]) -> No
     )
 
 
-def _save(
-    out: Path, facts: dict[str, Any], scores: list[dict[str, Any]], coefficients: list[dict[str, Any]]
-) -> Path:
+def _save(out: Path, facts: dict[str, Any], scores: list[dict[str, Any]], coefficients: list[dict[str, Any]]) -> Path:
     from lsqbench import environment
     from lsqbench.cli.drawing import draw_all  # Matplotlib is slow to import, and only --out needs it
     from lsqbench.figures.style import load_style

@@ -33,9 +33,7 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     by_depth: dict[int, Any] = defaultdict(int)
     height = min(_BLOCK_ROWS, max(4096, 2**20 // len(tops)))
     for start in range(0, len(blocks[0]), height):
-        slices = _slices(
-            np.hstack([block[start : start + height] for block in blocks], dtype=np.float64), tops
-        )
+        slices = _slices(np.hstack([block[start : start + height] for block in blocks], dtype=np.float64), tops)
         sums: dict[int, Any] = defaultdict(int)
         for i, (depth, left) in enumerate(slices):
             for other, right in slices[i:]:
@@ -48,9 +46,7 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     for depth, total in by_depth.items():
         gram += total << (_SLICE_BITS * (deepest - depth))
     shifts = (tops - tops.min()).astype(object)
-    return fmpz_mat((gram << np.add.outer(shifts, shifts)).tolist()), int(
-        tops.min()
-    ) - _SLICE_BITS * deepest // 2
+    return fmpz_mat((gram << np.add.outer(shifts, shifts)).tolist()), int(tops.min()) - _SLICE_BITS * deepest // 2
 
 
 def _slices(A: Floats, tops: NDArray[np.int32]) -> list[tuple[int, Floats]]:

@@ -17,9 +17,7 @@ MAX_SMALLER_SIDE = 1000
 MAX_ENTRIES = {"tall": 200_000_000, "wide": 5_000_000}
 
 
-def require_within_reach(
-    rows: int, cols: int, way_on: str = "Use lsqbench.fit, which estimates its own error"
-) -> None:
+def require_within_reach(rows: int, cols: int, way_on: str = "Use lsqbench.fit, which estimates its own error") -> None:
     limit = MAX_ENTRIES["tall" if rows >= cols else "wide"]
     if min(rows, cols) > MAX_SMALLER_SIDE or rows * cols > limit:
         raise ValueError(
@@ -120,7 +118,7 @@ class Reference:
     @cached_property
     def rho(self) -> float:
         """ρ = ‖r‖/(‖X‖‖θ‖) at the solution."""
-        size = self._norm * sum(arb(x) * arb(x) for x in self._theta.entries()).sqrt()
+        size = self._norm * sum((arb(x) * arb(x) for x in self._theta.entries()), arb(0)).sqrt()
         return float(arb(self._least_squares).sqrt() / size) if size != 0 else math.inf
 
     def misfit(self, coef: Floats) -> Misfit:

@@ -41,9 +41,7 @@ def _sklearn_is_safe(seeds: range) -> Measured:
         score = trap.score("sklearn", trapped)
         measured |= {"trap_error": score.forward_error, "trap_fitted_error": score.fitted_error}
         for name, coef in (("sklearn", trapped.coef), ("pseudoinverse", trap.truth.coef)):
-            measured[f"{name}_norm"], measured[f"{name}_slope_norm"] = map(
-                float, map(np.linalg.norm, (coef, coef[1:]))
-            )
+            measured[f"{name}_norm"], measured[f"{name}_slope_norm"] = map(float, map(np.linalg.norm, (coef, coef[1:])))
     return measured
 
 
@@ -60,8 +58,7 @@ def _inverse_fails_silently(seeds: range) -> Measured:
     measured: Measured = {"draws": len(seeds), "kappa": 1e10}
     for name, kappa, family in (("hard", 1e10, "geometric"), ("singular", 10, "dummy-trap")):
         scores = [
-            _judge(kappa, seed, family, 0.1 if name == "singular" else 0).run(SOLVERS["inverse"])
-            for seed in seeds
+            _judge(kappa, seed, family, 0.1 if name == "singular" else 0).run(SOLVERS["inverse"]) for seed in seeds
         ]
         measured[f"{name}_raised"] = sum(score.status == "breakdown" for score in scores)
         measured[f"{name}_silently_wrong"] = sum(score.digits < 1 for score in scores)

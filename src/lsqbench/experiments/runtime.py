@@ -27,9 +27,7 @@ def _points(study: Study) -> list[tuple[str, int, int, float]]:
 
 def runtime(study: Study) -> Iterator[Row]:
     dtype, points = study.dtypes[0], _points(study)
-    problems = [
-        make_problem(rows, cols, kappa, dtype=dtype, seed=study.seed) for _, rows, cols, kappa in points
-    ]
+    problems = [make_problem(rows, cols, kappa, dtype=dtype, seed=study.seed) for _, rows, cols, kappa in points]
     answers = [solve(problem.X, problem.y) for problem in problems]
     study.warm_up(dtype)
     for solver in study.field:
@@ -39,9 +37,7 @@ def runtime(study: Study) -> Iterator[Row]:
             if sweep in too_slow:
                 result = Attempt("skipped", note="too slow at a smaller size")
             else:
-                result = attempt(
-                    solver, problem.X, problem.y, 0.002 if study.quick else 0.03, 2 if study.quick else 3
-                )
+                result = attempt(solver, problem.X, problem.y, 0.002 if study.quick else 0.03, 2 if study.quick else 3)
             if result.seconds > _TOO_SLOW:
                 too_slow.add(sweep)
             yield {

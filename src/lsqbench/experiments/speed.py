@@ -9,8 +9,10 @@ from threadpoolctl import threadpool_limits
 from lsqbench.experiments.study import Study
 from lsqbench.inputs import Floats
 from lsqbench.metrics import forward_error
+from lsqbench.scoring import attempt
 from lsqbench.solvers import normal_equations, solve
 from lsqbench.solvers.lapack_routes import Route, route_settings
+from lsqbench.solvers.registry import SOLVERS, Solver
 from lsqbench.solvers.threads import thread_limit
 from lsqbench.table import Row
 from lsqbench.timing import settle, time_calls
@@ -48,27 +50,35 @@ def _hardware(study: Study) -> tuple[float, float]:
     return 2 * side**3 / product.best, long.nbytes / time_calls(lambda: long @ long, 0, least=5).best
 
 
-def _race(X: Floats, y: Floats, budget: float) -> Iterator[Row]:
+def _race(X: Floats, y: Floats, guests: list[Solver], budget: float) -> Iterator[Row]:
     answer = solve(X, y)
     for name, routes in _contenders(X.shape[1]).items():
-        if X.size > 50_000 and name in ("householder", "cholesky", "numpy") or X.size > 10**6:
+        if X.size > 10**6 or (X.size > 50_000 and name in ("householder", "cholesky", "numpy")):
             settle()
-        timing = min(
-            (time_calls(partial(route, X, y), budget, least=3) for route in routes), key=lambda t: t.best
-        )
+        timing = min((time_calls(partial(route, X, y), budget, least=3) for route in routes), key=lambda t: t.best)
         yield {
             "solver": name,
+            "status": "ok",
             "seconds": timing.best,
             "median_seconds": timing.median,
-            "worst_seconds": timing.worst,
-            "calls": timing.calls,
             "distance_from_refined": forward_error(timing.result, answer),
+        }
+    for guest in guests:  # the user's own, which may fail
+        result = attempt(guest, X, y, budget, least=3)
+        distance = None if result.coef is None else forward_error(result.coef, answer)
+        yield {
+            "solver": guest.name,
+            "status": result.status,
+            "seconds": result.seconds,
+            "median_seconds": result.median_seconds,
+            "distance_from_refined": distance,
         }
 
 
 def speed(study: Study) -> Iterator[Row]:
     shapes = SHAPES if study.all_shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
     budget = 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
+    guests = [solver for solver in study.field if solver.name not in SOLVERS]
     for threads in sorted({1, thread_limit()}):
         with threadpool_limits(threads):
             flop_rate, bandwidth = _hardware(study)
@@ -76,5 +86,5 @@ def speed(study: Study) -> Iterator[Row]:
                 rng = np.random.default_rng(study.seed)
                 X, y = rng.standard_normal((rows, cols)), rng.standard_normal(rows)
                 limit = max((X.nbytes + y.nbytes) / bandwidth, 2 * rows * cols**2 / flop_rate)
-                for row in _race(X, y, budget):
+                for row in _race(X, y, guests, budget):
                     yield {"rows": rows, "cols": cols, "threads": threads, **row, "limit_seconds": limit}

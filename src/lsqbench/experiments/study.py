@@ -85,9 +85,7 @@ class Study:
         setting = {"family": family, "dtype": dtype, "rows": shape["rows"], "cols": shape["cols"]}
         setting |= {"kappa_target": kappa, "kappa": None, "residual": residual, "seed": seed}
         try:
-            problem = make_problem(
-                kappa=kappa, family=family, residual=residual, dtype=dtype, seed=seed, **shape
-            )
+            problem = make_problem(kappa=kappa, family=family, residual=residual, dtype=dtype, seed=seed, **shape)
         except ValueError as error:  # say, a residual asked of a wide shape
             for solver in self.field:
                 yield {

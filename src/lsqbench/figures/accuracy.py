@@ -47,9 +47,7 @@ def families(canvas: Canvas) -> None:
     names = measured(table).distinct("family")[1:]
     if not names:
         raise NoData("only one family was measured")
-    for ax, name in zip(
-        canvas.panels(len(names), 0.34, across=3, sharex=True, sharey=True), names, strict=True
-    ):
+    for ax, name in zip(canvas.panels(len(names), 0.34, across=3, sharex=True, sharey=True), names, strict=True):
         rows = headline(table, family=name)
         canvas.axes(ax, title=literal(name))
         label_powers(ax.xaxis, 3)
@@ -89,17 +87,17 @@ def residual_map(canvas: Canvas) -> None:
     solvers = canvas.solvers(rows, ("cholesky", "householder", "svd", "refined"))
     across = 4 if canvas.style.side_by_side else 2
     panels = canvas.panels(len(solvers), 0.48, across=across, sharex=True, sharey=True)
-    shades = ScalarMappable(BoundaryNorm(np.arange(0, 17, 2), 256), "cividis")
+    levels = BoundaryNorm(np.arange(0, 17, 2), 256)
     kappas, residuals = np.unique(rows["kappa_target"]), np.unique(rows["residual"])
     for ax, name in zip(panels, solvers, strict=True):
         own, digits = rows.where(solver=name), np.full((len(residuals), len(kappas)), np.nan)
-        digits[np.searchsorted(residuals, own["residual"]), np.searchsorted(kappas, own["kappa_target"])] = (
-            own["digits"]
-        )
+        digits[np.searchsorted(residuals, own["residual"]), np.searchsorted(kappas, own["kappa_target"])] = own[
+            "digits"
+        ]
         canvas.axes(ax, title=canvas.short_label(name, 16))
         label_powers(ax.xaxis, 4)
         ax.grid(False)
-        ax.pcolormesh(_edges(kappas), _edges(residuals), digits, norm=shades.norm, cmap=shades.cmap)
+        ax.pcolormesh(_edges(kappas), _edges(residuals), digits, norm=levels, cmap="cividis")
         failed = own.keep(np.isnan(own["digits"]))
         if len(failed):
             size = canvas.style.font_size / 3
@@ -114,7 +112,9 @@ def residual_map(canvas: Canvas) -> None:
                 markersize=size,
             )
     canvas.shared_labels(KAPPA, r"residual $\|@r\|\,/\,\|@X@theta\|$")
-    canvas.figure.colorbar(shades, ax=panels, label="correct digits", aspect=30, ticks=range(0, 17, 4))
+    canvas.figure.colorbar(
+        ScalarMappable(levels, "cividis"), ax=panels, label="correct digits", aspect=30, ticks=range(0, 17, 4)
+    )
 
 
 def _edges(centres: np.ndarray) -> np.ndarray:

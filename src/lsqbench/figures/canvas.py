@@ -18,12 +18,12 @@ from lsqbench.figures.style import Style
 from lsqbench.results import Results
 from lsqbench.table import NoData, Table
 
-GUIDES = (
+GUIDES: Sequence[dict[str, Any]] = (
     {"color": "0.35", "linestyle": (0, (1, 1.5))},
     {"color": "0.35", "linestyle": (0, (6, 2))},
 )
 # For lines that are not solvers.
-SERIES = (
+SERIES: Sequence[dict[str, Any]] = (
     {"color": "#000000", "marker": "o", "markerfacecolor": "none", "linestyle": "-"},
     {"color": "#B2182B", "marker": "x", "linestyle": (0, (4, 1.5))},
     {"color": "#2166AC", "marker": "+", "linestyle": (0, (1, 1.2))},
@@ -93,9 +93,7 @@ class Canvas:
     def look(self, solver: str) -> dict[str, Any]:
         return look(solver, self._field)
 
-    def solver_line(
-        self, ax: Axes, solver: str, among: Sequence[str], x: Any, y: Any, suffix: str = ""
-    ) -> None:
+    def solver_line(self, ax: Axes, solver: str, among: Sequence[str], x: Any, y: Any, suffix: str = "") -> None:
         """Neighbours take turns to show their marker, so that lines that coincide all stay visible."""
         turns, drawn = 3 if len(x) >= 6 else 1, np.pad(np.isfinite(y), 1)
         alone = ~drawn[:-2] & ~drawn[2:]  # no line would show such a point
@@ -109,7 +107,7 @@ class Canvas:
 
     def guide(self, ax: Axes, x: Any, y: Any, label: str, kind: int = 0) -> None:
         """A line from theory. It does not stretch the axes."""
-        ax.add_artist(Line2D(x, y, zorder=1.5, **GUIDES[kind]))  # type: ignore[arg-type]
+        ax.add_artist(Line2D(x, y, zorder=1.5, **GUIDES[kind]))
         self.key(label, **GUIDES[kind])
 
     def key(self, label: str, handle: Artist | None = None, **style: Any) -> None:
@@ -128,9 +126,9 @@ class Canvas:
         beside = style.side_by_side and len(figure.axes) == 1
         labels = [text if "$" in text else textwrap.fill(text, 30) for text in self._legend]
         for columns in range(1 if beside else min(len(labels), 6), 0, -1) if labels else ():
-            place = "outside right center" if beside else "outside lower center"
+            place: Any = "outside right center" if beside else "outside lower center"
             legend = figure.legend(self._legend.values(), labels, loc=place, ncols=columns)
-            width, height = legend.get_window_extent().size / figure.dpi
+            width, height = legend.get_window_extent().transformed(figure.dpi_scale_trans.inverted()).size
             if width <= 0.98 * style.width or columns == 1:
                 extra = 0 if beside else height * (0.5 if style.side_by_side else 1)
                 figure.set_size_inches(style.width, max(self._plot_height + extra, 1.05 * height))

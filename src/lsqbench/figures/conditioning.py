@@ -34,9 +34,7 @@ def conditioning(canvas: Canvas) -> None:
     }
     for (column, label), series in zip(names.items(), SERIES, strict=False):
         kappa, values = by_kappa(rows, column)
-        canvas.line(
-            ax, kappa, [np.median(seeds) for seeds in values], label, **{**series, "linestyle": "none"}
-        )
+        canvas.line(ax, kappa, [np.median(seeds) for seeds in values], label, **{**series, "linestyle": "none"})
     ends = np.array([kappa.min() / 2, kappa.max() * 2])
     ceiling = 1 / rows.first("unit_roundoff")
     canvas.guide(ax, ends, ends**2, "$@kappa(@X)^2$", 1)
@@ -54,12 +52,8 @@ def information(canvas: Canvas) -> None:
         rows = table.where(case=case)
         canvas.line(ax, rows["x"], rows["from_design"], "from $@X$", **{**SERIES[0], "linestyle": "none"})
         recovered = np.where(rows["from_gram"] > 0, rows["from_gram"], floor)
-        canvas.line(
-            ax, rows["x"], recovered, "from the rounded $@X^T@X$", **{**SERIES[1], "linestyle": "none"}
-        )
-        canvas.guide(
-            ax, rows["x"], np.full(len(rows), unit_roundoff("float64") ** 0.5), r"$\sqrt{@roundoff}$"
-        )
+        canvas.line(ax, rows["x"], recovered, "from the rounded $@X^T@X$", **{**SERIES[1], "linestyle": "none"})
+        canvas.guide(ax, rows["x"], np.full(len(rows), unit_roundoff("float64") ** 0.5), r"$\sqrt{@roundoff}$")
     right.set_yticks([floor, 1e-12, 1e-8, 1e-4], ["0", "$10^{-12}$", "$10^{-8}$", "$10^{-4}$"])
     right.invert_xaxis()
 
@@ -103,9 +97,7 @@ def standardising(canvas: Canvas) -> None:
     for shift, (version, fill) in enumerate(
         (("raw", "#08306B"), ("centred", "#4292C6"), ("standardised", "#DEEBF7")), -1
     ):
-        bars = ax.bar(
-            places + 0.27 * shift, table[version], 0.25, color=fill, edgecolor="black", linewidth=0.5
-        )
+        bars = ax.bar(places + 0.27 * shift, table[version], 0.25, color=fill, edgecolor="black", linewidth=0.5)
         canvas.key(version, bars[0])
     ax.set_xticks(places, [literal(case) for case in table["case"]])
     ax.set_ylim(bottom=0.3)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from lsqbench.figures.canvas import Canvas, power_of_ten
 from lsqbench.inputs import Floats
@@ -42,14 +41,8 @@ def error_axis(ax: Axes, u: float, ticks: int = 5, failures: bool = False) -> tu
     Returns the floor, and the band's bottom and top.
     """
     span = -math.floor(math.log10(u))
-    floor, low, high = (
-        10.0**power for power in (-span * (1.2 if ticks > 3 else 1.45), 2 + span * 0.1, 2 + span * 0.3)
-    )
-    powers = [
-        p
-        for p in -MaxNLocator(ticks - 1, steps=[1, 2, 4, 8], integer=True).tick_values(0, span)
-        if -span <= p <= 0
-    ]
+    floor, low, high = (10.0**power for power in (-span * (1.2 if ticks > 3 else 1.45), 2 + span * 0.1, 2 + span * 0.3))
+    powers = range(0, -span - 1, -max(1, span // (ticks - 1)))
     places = {floor: "exact", **{10.0**p: power_of_ten(10.0**p) for p in powers}}
     if failures:
         ax.axhspan(low, high, color="0.93", zorder=0, linewidth=0)
@@ -83,11 +76,10 @@ def error_curves(
         canvas.solver_line(ax, name, solvers, kappa, middle)
         ax.lines[-1].set_markersize(size)
         look = canvas.look(name)
-        ends = [
-            on_scale(np.array([pick.reduce(seeds) for seeds in values]), floor, u)
-            for pick in (np.fmin, np.fmax)
+        least, most = [
+            on_scale(np.array([pick.reduce(seeds) for seeds in values]), floor, u) for pick in (np.fmin, np.fmax)
         ]
-        ax.fill_between(kappa, *ends, where=np.isfinite(middle), color=look["color"], alpha=0.15, linewidth=0)
+        ax.fill_between(kappa, least, most, where=np.isfinite(middle), color=look["color"], alpha=0.15, linewidth=0)
         cut = np.array([(status == "truncated").mean() >= 0.5 for status in by_kappa(own, "status")[1]])
         if cut.any():
             ax.plot(
@@ -105,9 +97,9 @@ def error_curves(
             ax.scatter(
                 kappa[share > 0],
                 np.full(len(area), level),
-                area,
-                "none",
-                look["marker"],
+                s=area,
+                facecolors="none",
+                marker=look["marker"],
                 edgecolors=look["color"],
                 linewidths=size / 6,
             )

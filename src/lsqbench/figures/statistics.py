@@ -27,9 +27,7 @@ def collinearity(canvas: Canvas) -> None:
         errors = np.array(
             [median_error(draws["rounding_error"]) for _, draws in table.where(solver=name).groups("gap")]
         )
-        canvas.solver_line(
-            ax, name, solvers, kappa, np.where(np.isinf(errors), np.nan, np.maximum(errors, floor))
-        )
+        canvas.solver_line(ax, name, solvers, kappa, np.where(np.isinf(errors), np.nan, np.maximum(errors, floor)))
     ax.set_yticks([floor, 1e-16, 1e-8, 1, 1e8], ["exact", "$10^{-16}$", "$10^{-8}$", "1", "$10^{8}$"])
 
 
@@ -51,9 +49,7 @@ def gradient_descent(canvas: Canvas) -> None:
     canvas.axes(ax, f"condition number {KAPPA}", "iterations")
     canvas.line(ax, table["kappa"], table["iterations"], "measured", **{**SERIES[0], "linestyle": "none"})
     ends = np.array([1, 2 * table["kappa"].max()])
-    canvas.guide(
-        ax, ends, ends**2 * np.log(1 / table.first("tolerance")) / 2, r"theory, $\propto @kappa^2$", 1
-    )
+    canvas.guide(ax, ends, ends**2 * np.log(1 / table.first("tolerance")) / 2, r"theory, $\propto @kappa^2$", 1)
     ax.set_xlim(*ends)
 
 

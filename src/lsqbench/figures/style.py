@@ -108,16 +108,12 @@ def _configured(style: Style, settings: dict[str, Any]) -> Style:
             if type(value) not in (int, float) or not low <= value <= high:
                 raise ValueError(f"{key} must be a number from {low} to {high}, not {value!r}")
         elif key in ("symbols", "labels"):
-            if not isinstance(value, dict) or not all(
-                isinstance(text, str) and text for text in value.values()
-            ):
+            if not isinstance(value, dict) or not all(isinstance(text, str) and text for text in value.values()):
                 raise ValueError(f"[{key}] must be a table of strings")
         elif key != "font":
             raise unknown_name("setting", key, ("width", "font", "font_size", "symbols", "labels"))
         elif not isinstance(value, str) or value not in font_manager.get_font_names():
-            raise ValueError(
-                f"font {value!r} is not installed; try 'DejaVu Sans', 'DejaVu Serif' or 'STIXGeneral'"
-            )
+            raise ValueError(f"font {value!r} is not installed; try 'DejaVu Sans', 'DejaVu Serif' or 'STIXGeneral'")
     symbols = {key: _checked_symbol(key, text) for key, text in settings.get("symbols", {}).items()}
     return replace(style, **{**settings, "symbols": {**SYMBOLS, **symbols}})
 

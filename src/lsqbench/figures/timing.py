@@ -17,9 +17,7 @@ def _threads(count: float) -> str:
 
 def runtime(canvas: Canvas) -> None:
     table = canvas.results["runtime"]
-    solvers = canvas.solvers(
-        table, ("inverse", "cholesky", "householder", "householder-plain", "lapack-qr", "svd")
-    )
+    solvers = canvas.solvers(table, ("inverse", "cholesky", "householder", "householder-plain", "lapack-qr", "svd"))
     sweeps = {
         "kappa": ("kappa_target", KAPPA),
         "rows": ("rows", "rows $@rows$"),
@@ -62,21 +60,18 @@ def speedups(rows: Table) -> tuple[list[str], dict[str, Floats]]:
 def speed(canvas: Canvas) -> None:
     groups = list(canvas.results["speed"].groups("threads"))
     count = len(speedups(groups[0][1])[0])
+    field = groups[0][1]
+    solvers = canvas.solvers(field.keep(~np.isin(field["solver"], LAPACK_ROUTES)))
     for ax, (threads, rows) in zip(
         canvas.panels(len(groups), 0.24 + 0.05 * count, sharex=True, sharey=True), groups, strict=True
     ):
         shapes, seconds = speedups(rows)
         canvas.axes(ax, "speed, best LAPACK route = 1", log="x", title=_threads(threads))
         ax.axvline(1, color="0.35", zorder=1)
-        looks = {
-            name: (canvas.style.label(name), canvas.look(name))
-            for name in ("householder", "refined", "cholesky", "numpy")
-        }
+        looks = {name: (canvas.style.label(name), canvas.look(name)) for name in solvers}
         looks["limit"] = "hardware limit", {**SERIES[1], "marker": "|", "markersize": canvas.style.font_size}
         for name, (label, look) in looks.items():
-            canvas.line(
-                ax, seconds["lapack"] / seconds[name], range(count), label, **{**look, "linestyle": "none"}
-            )
+            canvas.line(ax, seconds["lapack"] / seconds[name], range(count), label, **{**look, "linestyle": "none"})
         ax.set_yticks(range(count), shapes)
         ax.set_ylim(count - 0.5, -0.5)
     low, high = ax.get_xlim()

@@ -14,7 +14,7 @@ import numpy as np
 
 from lsqbench.inputs import FLOAT64, Floats
 from lsqbench.kernels.jit import for_any_layout, helper, kernel, packed, reduction, strided
-from lsqbench.kernels.tiles import load_rows, new_tile, next_ahead, plan_ahead
+from lsqbench.kernels.tiles import load_problem, new_tile, next_ahead, plan_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, Variable, emitted
 
 Number = TypeVar("Number", float, Value)
@@ -97,9 +97,7 @@ def _sum_of_squares(r: Floats, count: int) -> float:
     return total
 
 
-def _residual_pass(
-    X: Floats, y: Floats, scales: Floats, theta: Floats, sums: Floats, out: Floats, words: Any
-) -> float:
+def _residual_pass(X: Floats, y: Floats, scales: Floats, theta: Floats, sums: Floats, out: Floats, words: Any) -> float:
     """One pass over [X y]·diag(scales) that forms r = y − Xθ and returns ‖r‖².
 
     If `out` has room, r's words go there. Otherwise terms that add up to (Xᵀr)ⱼ are added to sums[j].
@@ -107,12 +105,11 @@ def _residual_pass(
     rows, cols = X.shape
     height = min(max(2**15 // cols, LANES), 256, rows + LANES - 1) & -LANES
     tile, r = new_tile(cols + 1, height, scales), new_tile(len(words), height, scales)
-    queue, squares, zero = np.empty(cols + 3, np.intp), 0.0, np.int64(0)
+    queue, squares = np.empty(cols + 3, np.intp), 0.0
     for top in range(0, rows, height):
         count = min(height, rows - top)
         stop = (count + LANES - 1) & -LANES
-        load_rows(X, top, count, zero, scales, tile, zero)
-        load_rows(y, top, count, zero, scales, tile, cols)
+        load_problem(X, y, top, count, 0, scales, tile)
         plan_ahead(X, y, top + height, height, queue)
         for i in range(count, stop):
             for j in range(cols + 1):

@@ -38,6 +38,11 @@ def reduction(function: Function) -> Function:
     return register_jitable(_nrt=False, error_model="numpy", fastmath={"reassoc", "contract"})(function)
 
 
+def allocating(function: Function) -> Function:
+    """A helper that makes arrays."""
+    return register_jitable(error_model="numpy")(function)
+
+
 def for_any_layout(function: Function, *arguments: Any) -> Function:
     """One compiled `function` for every memory order of X and Y, where Numba would make dozens."""
     compiled: Any = kernel(function)

@@ -18,7 +18,7 @@ import numpy as np
 from lsqbench.inputs import Floats
 from lsqbench.kernels.jit import for_any_layout, helper, kernel, packed, reduction, strided
 from lsqbench.kernels.reflectors import PANEL, WIDTH, subtract, sweep_panel, weigh
-from lsqbench.kernels.tiles import Queue, load_rows, new_tile, next_ahead, plan_ahead
+from lsqbench.kernels.tiles import Queue, load_problem, new_tile, next_ahead, plan_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES
 
 GROUP = 12  # columns that stay in the first-level cache while all earlier panels pass over them
@@ -129,9 +129,7 @@ def _fold(
             start = row & -lanes
             stop = (count + min(row + PANEL, below) + lanes - 1) & -lanes
             if first >= group:
-                _factor_panel(
-                    tile, R, first, row, left, min(PANEL, steps - row), start, stop, couplings, dots, queue
-                )
+                _factor_panel(tile, R, first, row, left, min(PANEL, steps - row), start, stop, couplings, dots, queue)
             # All weights first: their short serial tails then overlap the next vector loop.
             begin = max(group, first + PANEL)
             for slot in range((end - begin + WIDTH - 1) // WIDTH):
@@ -161,9 +159,7 @@ def _fold(
                     PANEL * slot,
                     next_ahead(queue),
                 )
-        for col in range(
-            max(group, left + ((steps + PANEL - 1) & -PANEL)), end
-        ):  # columns past the last panel
+        for col in range(max(group, left + ((steps + PANEL - 1) & -PANEL)), end):  # columns past the last panel
             _copy(tile, col, 0, R, left, steps)
     return left + steps
 
@@ -196,8 +192,7 @@ def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triang
     queue = np.empty(cols + 2, np.intp)
     for top in range(0, rows, height):
         count, left = min(height, rows - top), top if triangular else 0
-        load_rows(X, top, count, left, scales, tile, np.int64(0))
-        load_rows(Y, top, count, np.int64(0), scales, tile, X.shape[1])
+        load_problem(X, Y, top, count, left, scales, tile)
         plan_ahead(X, Y, top + height, height, queue)
         filled = _fold(tile, count, R, filled, left, couplings, weights, dots, queue)
     return _in_safe_range(R)

@@ -5,18 +5,17 @@ rows of one column.
 """
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import helper
+from lsqbench.kernels.jit import allocating, helper
 from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, emitted
 
 LINE_BYTES = 64
 Queue = NDArray[np.intp]  # addresses to fetch ahead, after the position of the next one
 
 
-@register_jitable
+@allocating
 def new_tile(cols: int, height: int, like: Floats) -> Floats:
     """An uninitialised tile whose columns start on cache lines."""
     line = LINE_BYTES // like.itemsize
@@ -79,16 +78,14 @@ def _copy_one(
 
 
 @helper
-def load_rows(
-    source: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats, offset: int
-) -> None:
+def _load_rows(source: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats, offset: int) -> None:
     """tile[offset + j, i] = source[top + i, j] · scales[offset + j], for i < count and j ≥ left."""
     cols = source.shape[1]
     whole = count - count % (VECTOR_BYTES // tile.itemsize)
     by_columns = source.strides[0] == source.itemsize
     by_rows = source.strides[1] == source.itemsize and not by_columns
     # Short strips keep the source's lines in cache until every column has had its share.
-    strip = max(whole, 1) if by_columns or cols == 1 else 64
+    strip = max(whole, 1) if by_columns else 64
     for start in range(0, whole, strip):
         stop, col = min(start + strip, whole), left
         while by_rows and col + 4 <= cols:
@@ -99,6 +96,14 @@ def load_rows(
     for i in range(whole, count):
         for j in range(left, cols):
             tile[offset + j, i] = source[top + i, j] * scales[offset + j]
+
+
+@helper
+def load_problem(X: Floats, Y: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats) -> None:
+    """`count` rows of [X Y]·diag(scales) from row `top`, leaving out the columns before `left`."""
+    zero = top - top  # a literal 0 would make Numba compile the loader twice
+    _load_rows(X, top, count, left + zero, scales, tile, zero)
+    _load_rows(Y, top, count, zero, scales, tile, X.shape[1])
 
 
 @helper
@@ -116,7 +121,7 @@ def plan_ahead(X: Floats, Y: Floats, top: int, height: int, queue: Queue) -> Non
     Without this the memory bus and the multipliers would take turns. `queue` has two more places
     than [X Y] has columns.
     """
-    _queue_up(X, top, height, queue, np.int64(1))
+    _queue_up(X, top, height, queue, 1)
     _queue_up(Y, top, height, queue, 1 + X.shape[1])
     queue[-1] = queue[-2]
     queue[0] = 1

@@ -55,9 +55,7 @@ class Value:
         kind = self.raw.type
         bits = 64 if isinstance(kind.element, ir.DoubleType) else 32
         name = f"llvm.{'fma' if fused else 'fmuladd'}.v{kind.count}f{bits}"
-        function = cgutils.get_or_insert_function(
-            self.builder.module, ir.FunctionType(kind, [kind] * 3), name
-        )
+        function = cgutils.get_or_insert_function(self.builder.module, ir.FunctionType(kind, [kind] * 3), name)
         return Value(self.builder, self.builder.call(function, [a.raw, b.raw, self.raw]))
 
     def shuffle(self, other: Value, lanes: Iterable[int]) -> Value:
@@ -140,9 +138,7 @@ class Code:
         """Ask for this address to be cached. Any address is safe."""
         kind = ir.FunctionType(ir.VoidType(), [_BYTES, _INT32, _INT32, _INT32])
         function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
-        self.builder.call(
-            function, [self.builder.inttoptr(address.raw, _BYTES), _INT32(0), _INT32(3), _INT32(1)]
-        )
+        self.builder.call(function, [self.builder.inttoptr(address.raw, _BYTES), _INT32(0), _INT32(3), _INT32(1)])
 
     def loop(self, start: Value, stop: Value, step: int = 1) -> Iterator[Value]:
         with cgutils.for_range_slice(self.builder, start.raw, stop.raw, start.raw.type(step)) as (index, _):

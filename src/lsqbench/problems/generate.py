@@ -46,11 +46,7 @@ def make_problem(
 
     rng = np.random.default_rng(seed)
     with np.errstate(all="ignore"):
-        base = (
-            FAMILIES[family].build(rows, independent, float(kappa), rng)
-            if independent
-            else np.zeros((rows, 0))
-        )
+        base = FAMILIES[family].build(rows, independent, float(kappa), rng) if independent else np.zeros((rows, 0))
         X = _with_dependent_columns(base.astype(precision), cols, rng)
         stored = X.astype(np.float64)
         sizes = np.abs(stored).max(axis=0)
@@ -107,9 +103,7 @@ def _with_dependent_columns(base: Floats, cols: int, rng: Generator) -> Floats:
     first = rng.integers(rank, size=cols - rank)
     second = (first + rng.integers(1, max(rank, 2), size=cols - rank)) % rank
     signs = rng.choice([-1, 1] if rank > 1 else [1], size=cols - rank).astype(base.dtype)
-    return np.hstack(
-        [np.ldexp(whole, units), np.ldexp(whole[:, first] + signs * whole[:, second], units[first])]
-    )
+    return np.hstack([np.ldexp(whole, units), np.ldexp(whole[:, first] + signs * whole[:, second], units[first])])
 
 
 def _orthogonal_direction(span: Floats, rng: Generator) -> Floats:

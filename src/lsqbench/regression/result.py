@@ -107,14 +107,13 @@ class Fit:
         return self._residual_norm * (self._residual_norm / len(self._y))
 
     @property
-    def _sigma(self) -> float:
-        freedom = len(self._y) - self.rank
-        return self._residual_norm / math.sqrt(freedom) if freedom else math.nan
+    def _freedom(self) -> float:
+        return len(self._y) - self.rank or math.nan
 
     @property
     def sigma2(self) -> float:
         """RSS/(rows − rank); NaN if no degree of freedom is left."""
-        return self._sigma * self._sigma
+        return self._residual_norm * (self._residual_norm / self._freedom)
 
     @cached_property
     def r2(self) -> float:
@@ -153,10 +152,11 @@ class Fit:
 
     @cached_property
     def _covariance_root(self) -> Floats:
-        if math.isnan(self._sigma):
+        if math.isnan(self._freedom):
             return np.full((len(self.coef), 1), np.nan)
         Q, P = self._frame
-        return self._sigma * (P @ np.linalg.qr(Q, mode="r").T if self._damping else P)
+        sigma = self._residual_norm / math.sqrt(self._freedom)
+        return sigma * (P @ np.transpose(np.linalg.qr(Q, mode="r")) if self._damping else P)
 
     @cached_property
     def covariance(self) -> Floats:

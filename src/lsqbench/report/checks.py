@@ -56,8 +56,10 @@ _CLAIMS = {
     "sklearn": (
         "“scikit-learn's LinearRegression is safe on ill-conditioned data, and returns $@X^+@y$.”",
         "At $@kappa$ = {kappa} it kept {rank} of {true_rank} directions and had {digits} correct digits, where QR had "
-        "{qr_digits}. With an intercept beside a full set of dummies its fitted values erred by {trap_fitted_error}, but "
-        "its coefficients lay {trap_error} from $@X^+@y$. It leaves the intercept out of the norm: its slopes have length "
+        "{qr_digits}. With an intercept beside a full set of dummies its fitted values erred by "
+        "{trap_fitted_error}, but "
+        "its coefficients lay {trap_error} from $@X^+@y$. It leaves the intercept out of the norm: "
+        "its slopes have length "
         "{sklearn_slope_norm} against {pseudoinverse_slope_norm}, and all its coefficients {sklearn_norm} against "
         "{pseudoinverse_norm}.",
     ),
@@ -68,7 +70,8 @@ _CLAIMS = {
     ),
     "inverse": (
         "“The inverse fails without an error.”",
-        "In {draws} draws at $@kappa$ = {kappa}, it raised an error {hard_raised} times and returned no correct digit in "
+        "In {draws} draws at $@kappa$ = {kappa}, it raised an error {hard_raised} times and returned "
+        "no correct digit in "
         "silence {hard_silently_wrong} times. On exactly singular designs the counts were {singular_raised} and "
         "{singular_silently_wrong}. Only a pivot that rounds to exactly zero stops it.",
     ),
@@ -84,9 +87,7 @@ def claims(results: Results, style: Style) -> Iterator[Passage]:
         values = {name: row.first("value") for name, row in table.where(case=case).groups("quantity")}
         # Lengths differ only in later digits, and counts must not be rounded.
         words = {
-            name: f"{value:.4g}"
-            if name.endswith("_norm") or (value < 1e4 and value.is_integer())
-            else number(value)
+            name: f"{value:.4g}" if name.endswith("_norm") or (value < 1e4 and value.is_integer()) else number(value)
             for name, value in values.items()
         }
         if case == "lstsq" and np.isnan(values["qr_error"]):
@@ -109,10 +110,7 @@ def own_data(results: Results, style: Style) -> Iterator[Passage]:
     reading = " ".join(map(literal, results.record.get("reading", ())))
     yield Passage("Solvers", reading, Grid(("solver", "digits", "backward error", "ms", "status"), scores))
     table = results["coefficients"]
-    cells = [
-        (literal(name), repr(value))
-        for name, value in zip(table["column"], table["value"].tolist(), strict=True)
-    ]
+    cells = [(literal(name), repr(value)) for name, value in zip(table["column"], table["value"].tolist(), strict=True)]
     yield Passage("Coefficients", "", Grid(("column", "coefficient"), cells))
 
 

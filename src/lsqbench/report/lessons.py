@@ -27,23 +27,23 @@ class Lesson(NamedTuple):
 LESSONS = {
     "conditioning": Lesson(
         "Does forming $@X^T@X$ square the condition number?",
-        "The condition number of $@X^T@X$ against that of $@X$, each measured by its own route. In exact "
-        "arithmetic it follows $@kappa(@X)^2$. The rounded matrix cannot follow much past $1/@roundoff$, where "
-        "$@roundoff$ is the unit roundoff: beyond that it is another matrix.",
+        "The condition number of $@X^T@X$ against that of $@X$, each measured by its own route. In exact arithmetic "
+        "it follows $@kappa(@X)^2$. The rounded matrix cannot follow much past $1/@roundoff$, where $@roundoff$ is "
+        "the unit roundoff: beyond that it is another matrix.",
         numerical.conditioning,
     ),
     "information": Lesson(
         "Where does the information go?",
-        r"Singular values of $@X$, and those recovered from the rounded $@X^T@X$. Whatever lies below $\sqrt{@roundoff}$ "
-        r"of the largest is lost before any solver starts. Läuchli's matrix is a row of ones above $\varepsilon I$; "
-        r"its Gram matrix holds $1+\varepsilon^2$.",
+        "Singular values of $@X$, and those recovered from the rounded $@X^T@X$. Whatever lies below "
+        r"$\sqrt{@roundoff}$ of the largest is lost before any solver starts. Läuchli's matrix is a row of ones "
+        r"above $\varepsilon I$; its Gram matrix holds $1+\varepsilon^2$.",
         numerical.information,
     ),
     "accuracy": Lesson(
         "How many digits does that cost?",
-        r"Error against the exact solution of the stored numbers. The normal equations follow $@roundoff\,@kappa^2$; QR "
-        r"and the SVD follow $@roundoff\,@kappa$ while the residual is small. Lines are medians and bands the range "
-        "over seeds. Marks in the top band are failures, larger where more seeds failed.",
+        r"Error against the exact solution of the stored numbers. The normal equations follow $@roundoff\,@kappa^2$; "
+        r"QR and the SVD follow $@roundoff\,@kappa$ while the residual is small. Lines are medians and bands the "
+        "range over seeds. Marks in the top band are failures, larger where more seeds failed.",
         numerical.accuracy,
     ),
     "families": Lesson(
@@ -59,8 +59,9 @@ LESSONS = {
     ),
     "large-residual": Lesson(
         r"Is the error of QR always $@roundoff\,@kappa$?",
-        r"Forward error when the model fits badly. Any backward stable method errs by about "
-        r"$@roundoff(@kappa + @kappa^2\rho)$, where $\rho = \|@r\|/(\|@X\|\|@theta\|)$: the square belongs to the problem.",
+        "Forward error when the model fits badly. Any backward stable method errs by about "
+        r"$@roundoff(@kappa + @kappa^2\rho)$, where $\rho = \|@r\|/(\|@X\|\|@theta\|)$: the square belongs to the "
+        "problem.",
         numerical.large_residual,
     ),
     "residual-map": Lesson(
@@ -77,8 +78,8 @@ LESSONS = {
     ),
     "hidden-error": Lesson(
         "Would I notice a wrong answer?",
-        r"Three errors of one answer. The gradient $@X^T@r$, relative to $\|@X\|^2\|@estimate\|$, and the fitted values "
-        "$@X@estimate$ can both look fine when the coefficients have no correct digit.",
+        r"Three errors of one answer. The gradient $@X^T@r$, relative to $\|@X\|^2\|@estimate\|$, and the fitted "
+        "values $@X@estimate$ can both look fine when the coefficients have no correct digit.",
         numerical.hidden_error,
     ),
     "polynomial": Lesson(
@@ -95,14 +96,15 @@ LESSONS = {
     ),
     "library-defaults": Lesson(
         "What do the libraries do by default?",
-        "Independent features in ever more different units. Each library treats singular values under its own cutoff "
-        "as zero, and then answers another question.",
+        "Independent features in ever more different units. Each library treats singular values under its own "
+        "cutoff as zero, and then answers another question.",
         numerical.library_defaults,
     ),
     "collinearity": Lesson(
         "Does rounding matter beside the noise?",
-        "Two features become collinear. Under Gaussian noise, least squares is maximum likelihood and $@estimate$ has "
-        "covariance $@sigma^2(@X^T@X)^{-1}$. That standard deviation is drawn beside each solver's rounding error.",
+        "Two features become collinear. Under Gaussian noise, least squares is maximum likelihood and $@estimate$ "
+        "has covariance $@sigma^2(@X^T@X)^{-1}$. That standard deviation is drawn beside each solver's rounding "
+        "error.",
         practical.collinearity,
     ),
     "ridge": Lesson(
@@ -113,8 +115,8 @@ LESSONS = {
     ),
     "standardising": Lesson(
         "Does standardising cure it?",
-        "Two features beside an intercept. Centring removes the part of $@kappa$ that an offset causes, and scaling the "
-        "part that units cause. Neither touches collinearity.",
+        "Two features beside an intercept. Centring removes the part of $@kappa$ that an offset causes, and scaling "
+        "the part that units cause. Neither touches collinearity.",
         practical.standardising,
     ),
     "gradient-descent": Lesson(
@@ -131,8 +133,8 @@ LESSONS = {
     ),
     "speed": Lesson(
         "How fast can QR be?",
-        "Speed relative to the fastest of LAPACK's gels, geqrt and tpqrt, each at its best block size. The limit is the "
-        "slower of reading the data once and doing QR's flops at the rate of a matrix product.",
+        "Speed relative to the fastest of LAPACK's gels, geqrt and tpqrt, each at its best block size. The limit is "
+        "the slower of reading the data once and doing QR's flops at the rate of a matrix product.",
         practical.speed,
     ),
     "tradeoff": Lesson(

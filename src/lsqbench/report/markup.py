@@ -43,9 +43,7 @@ def number(value: float) -> str:
 
 def _convert(text: str, plain: Callable[[str], str], mathematics: Callable[[str], str]) -> str:
     pieces = MATH.split(text)
-    return "".join(
-        mathematics(piece) if i % 2 else plain(piece.replace(r"\$", "$")) for i, piece in enumerate(pieces)
-    )
+    return "".join(mathematics(piece) if i % 2 else plain(piece.replace(r"\$", "$")) for i, piece in enumerate(pieces))
 
 
 def html(text: str) -> Markup:

@@ -19,10 +19,10 @@ from lsqbench.table import NoData, Table
 
 
 def listed(parts: Iterable[str]) -> str:
-    *first, last = list(parts) or [None]
-    if last is None:
+    words = list(parts)
+    if not words:
         raise NoData("nothing to list")
-    return f"{', '.join(map(str, first))} and {last}" if first else last
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
 
 
 def present(rows: Table, wanted: Iterable[str]) -> list[str]:
@@ -95,9 +95,7 @@ def residual_map(results: Results, style: Style) -> Iterator[str]:
         name: np.nan_to_num(at.where(solver=name)["digits"])
         for name in present(at, ("cholesky", "householder", "refined"))
     }
-    parts = (
-        f"{style.label(name)} from {values[0]:.1f} to {values[-1]:.1f}" for name, values in digits.items()
-    )
+    parts = (f"{style.label(name)} from {values[0]:.1f} to {values[-1]:.1f}" for name, values in digits.items())
     yield (
         f"At $@kappa$ = {number(at.first('kappa'))}, growing the residual from {number(at['residual'].min())} to "
         f"{number(at['residual'].max())} times the fit takes the digits of {listed(parts)}."
@@ -110,9 +108,7 @@ def backward_error(results: Results, style: Style) -> Iterator[str]:
 
 def hidden_error(results: Results, style: Style) -> Iterator[str]:
     at = nearest(headline(results["accuracy"]), 1e8)
-    coef, fitted, gradient = (
-        number(typical(at, "solve", c)) for c in ("forward_error", "fitted_error", "gradient")
-    )
+    coef, fitted, gradient = (number(typical(at, "solve", c)) for c in ("forward_error", "fitted_error", "gradient"))
     yield (
         f"At $@kappa$ = {number(at.first('kappa'))}, the coefficients from {style.label('solve')} err by {coef}, "
         f"its fitted values by {fitted}, and its gradient is {gradient}."
@@ -121,11 +117,13 @@ def hidden_error(results: Results, style: Style) -> Iterator[str]:
 
 def polynomial(results: Results, style: Style) -> Iterator[str]:
     rows = results["polynomial"].where(case="coefficients")
-    yield f"$@kappa$ = {number(rows.first('kappa'))}, and the last coefficient is exactly {rows.first('exact_last'):.11f}."
+    yield (
+        f"$@kappa$ = {number(rows.first('kappa'))}, and the last coefficient is exactly "
+        f"{rows.first('exact_last'):.11f}."
+    )
     found = ((name, rows.where(solver=name).first("last")) for name in present(rows, HEADLINE[:4]))
     yield listed(
-        f"{style.label(name)} {'breaks down' if np.isnan(last) else f'gives {last:.11g}'}"
-        for name, last in found
+        f"{style.label(name)} {'breaks down' if np.isnan(last) else f'gives {last:.11g}'}" for name, last in found
     ).join(("For it, ", "."))
 
 
@@ -133,7 +131,10 @@ def rank(results: Results, style: Style) -> Iterator[str]:
     table = results["rank"]
     always = [name for name, own in table.groups("solver") if (own["outcome"] == "minimum-norm").all()]
     counts = Counter(table["outcome"].tolist())
-    yield f"Of {len(table)} solves, {counts['garbage']} returned garbage without an error and {counts['breakdown']} broke down."
+    yield (
+        f"Of {len(table)} solves, {counts['garbage']} returned garbage without an error and "
+        f"{counts['breakdown']} broke down."
+    )
     yield f"The minimum-norm solution came every time from {listed(map(style.label, always))}."
 
 
@@ -142,8 +143,10 @@ def library_defaults(results: Results, style: Style) -> Iterator[str]:
     yield f"With unit columns, $@kappa$ never exceeds {number(rows['kappa_unit'].max())} in these problems."
     cut = rows.where(status="truncated")
     parts = (
-        f"{style.label(name)} from {number(cut.where(solver=name)['kappa'].min())}"
-        for name in present(cut, PEERS)
+        f"{style.label(name)} from {number(cut.where(solver=name)['kappa'].min())}" for name in present(cut, PEERS)
     )
     yield f"Yet directions are dropped, on this grid of $@kappa$, by {listed(parts)}."
-    yield f"The default, {style.label('refined')}, keeps at least {rows.where(solver='refined')['digits'].min():.1f} digits throughout."
+    yield (
+        f"The default, {style.label('refined')}, keeps at least "
+        f"{rows.where(solver='refined')['digits'].min():.1f} digits throughout."
+    )

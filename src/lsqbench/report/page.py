@@ -20,9 +20,7 @@ from lsqbench.table import NoData
 
 def _environment(record: dict[str, Any]) -> list[tuple[str, str]]:
     def pairs(values: dict[str, Any]) -> str:
-        return ", ".join(
-            f"{name} {value}" for name, value in values.items() if value not in (None, [], False)
-        )
+        return ", ".join(f"{name} {value}" for name, value in values.items() if value not in (None, [], False))
 
     return [
         (
@@ -70,9 +68,7 @@ def write_report(results: Results, style: Style, out: Path) -> Path:
         chapters=list(chapters(results, style)),
         record=results.record,
         missing=[
-            name
-            for name in results.record.get("experiments", ())
-            if not (results.folder / f"{name}.csv").is_file()
+            name for name in results.record.get("experiments", ()) if not (results.folder / f"{name}.csv").is_file()
         ],
         environment=_environment(results.record),
         wide=style.side_by_side,

@@ -22,7 +22,10 @@ def collinearity(results: Results, style: Style) -> Iterator[str]:
         f"{style.label(name)} by {number(typical(at, name, 'rounding_error'))}"
         for name in present(at, ("solve", "householder"))
     )
-    yield f"At $@kappa$ = {number(at.first('kappa'))} the noise moves the coefficient by {number(at.first('predicted_sd'))}, and rounding in {listed(parts)}."
+    yield (
+        f"At $@kappa$ = {number(at.first('kappa'))} the noise moves the coefficient by "
+        f"{number(at.first('predicted_sd'))}, and rounding in {listed(parts)}."
+    )
 
 
 def ridge(results: Results, style: Style) -> Iterator[str]:
@@ -48,19 +51,25 @@ def gradient_descent(results: Results, style: Style) -> Iterator[str]:
     table = results["gradient-descent"]
     last, first = table["kappa"].argmax(), number(table["kappa"].min())
     kappa = f"{table['kappa'][last]:.0f}"
-    yield f"An error of {number(table.first('tolerance'))} takes {table['iterations'][last]:,.0f} iterations at $@kappa$ = {kappa}."
+    yield (
+        f"An error of {number(table.first('tolerance'))} takes {table['iterations'][last]:,.0f} iterations "
+        f"at $@kappa$ = {kappa}."
+    )
     if fitted := loglog_slope(table["kappa"], table["iterations"]):
-        yield f"The slope for $@kappa$ from {first} to {kappa} is {fitted.value:.2f} (95% interval {fitted.low:.2f} to {fitted.high:.2f})."
+        yield (
+            f"The slope for $@kappa$ from {first} to {kappa} is {fitted.value:.2f} (95% interval {fitted.low:.2f} "
+            f"to {fitted.high:.2f})."
+        )
 
 
 def runtime(results: Results, style: Style) -> Iterator[str]:
     rows = results["runtime"].where(sweep="rows")
     rows = rows.where(rows=rows["rows"].max())
     names = present(rows, ("cholesky", "householder", "householder-plain", "lapack-qr", "svd"))
-    parts = (
-        f"{style.label(name)} {number(1000 * rows.where(solver=name).first('seconds'))}" for name in names
+    parts = (f"{style.label(name)} {number(1000 * rows.where(solver=name).first('seconds'))}" for name in names)
+    yield (
+        f"Milliseconds at {rows.first('rows'):.0f} × {rows.first('cols'):.0f}, input checks included: {listed(parts)}."
     )
-    yield f"Milliseconds at {rows.first('rows'):.0f} × {rows.first('cols'):.0f}, input checks included: {listed(parts)}."
 
 
 def speed(results: Results, style: Style) -> Iterator[str]:
@@ -68,7 +77,8 @@ def speed(results: Results, style: Style) -> Iterator[str]:
     shapes, seconds = speedups(table.where(threads=table["threads"].max()))
     ours = seconds["householder"]
     yield (
-        f"At {shapes[-1]} on all threads, {style.label('householder')} runs at {number(seconds['lapack'][-1] / ours[-1])} "
+        f"At {shapes[-1]} on all threads, {style.label('householder')} runs at "
+        f"{number(seconds['lapack'][-1] / ours[-1])} "
         f"times the speed of the best LAPACK route and {number(seconds['cholesky'][-1] / ours[-1])} times that of "
         f"{style.label('cholesky')}, which is {seconds['limit'][-1] / ours[-1]:.0%} of the hardware limit."
     )
@@ -76,7 +86,10 @@ def speed(results: Results, style: Style) -> Iterator[str]:
 
 def tradeoff(results: Results, style: Style) -> Iterator[str]:
     table = results["tradeoff"]
-    yield f"The problem is {table.first('rows'):.0f} × {table.first('cols'):.0f} with $@kappa$ = {number(table.first('kappa'))}."
+    yield (
+        f"The problem is {table.first('rows'):.0f} × {table.first('cols'):.0f} with $@kappa$ = "
+        f"{number(table.first('kappa'))}."
+    )
     front = pareto_front(table.keep(np.isfinite(table["digits"])))
     parts = (
         f"{style.label(name)} ({row.first('digits'):.1f} digits in {number(1000 * row.first('seconds'))} ms)"

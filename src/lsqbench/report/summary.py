@@ -73,7 +73,7 @@ def summarise(results: Results) -> Summary:
         lines.append(
             Line(
                 name,
-                f"{fitted.value:.2f} ({fitted.low:.2f} to {fitted.high:.2f})" if fitted else "–",
+                str(fitted or "–"),
                 f"{np.median(np.nan_to_num(hard.where(solver=name)['digits'])):.1f}",
                 typical(hard, name, "backward_error"),
                 first.first("status") if first else "",

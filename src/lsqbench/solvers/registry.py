@@ -33,9 +33,7 @@ class Solver:
         if self.streams:
             return self.method(X, y)
         if self.needs and not self.installed:
-            raise ValueError(
-                f"solver {self.name!r} needs a package that is missing: pip install {self.needs}"
-            )
+            raise ValueError(f"solver {self.name!r} needs a package that is missing: pip install {self.needs}")
         require_finite("X", X)
         require_finite("y", y)
         try:
@@ -68,21 +66,15 @@ SOLVERS = {
             (1, 1 / 3),
             forms_gram=True,
         ),
-        Solver(
-            "householder", householder.tiled, "our tiled, threaded Householder QR", (2, -2 / 3), streams=True
-        ),
+        Solver("householder", householder.tiled, "our tiled, threaded Householder QR", (2, -2 / 3), streams=True),
         Solver("householder-plain", householder.plain, "the textbook Householder loop", (2, -2 / 3)),
         Solver("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)", (2, -2 / 3)),
         Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)", (2, 2)),
         Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff", (2, -2 / 3)),
-        Solver(
-            "refined", refined, "the default: our QR, refined to the last digit", (2, -2 / 3), streams=True
-        ),
+        Solver("refined", refined, "the default: our QR, refined to the last digit", (2, -2 / 3), streams=True),
         Solver("numpy", peers.numpy, "numpy.linalg.lstsq at its defaults"),
         Solver("scipy", peers.scipy, "scipy.linalg.lstsq at its defaults"),
-        Solver(
-            "sklearn", peers.sklearn, "scikit-learn's LinearRegression at its defaults", needs="scikit-learn"
-        ),
+        Solver("sklearn", peers.sklearn, "scikit-learn's LinearRegression at its defaults", needs="scikit-learn"),
         Solver("statsmodels", peers.statsmodels, "statsmodels' OLS at its defaults", needs="statsmodels"),
     )
 }

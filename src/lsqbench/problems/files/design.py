@@ -14,9 +14,12 @@ from lsqbench.problems.files.dataset import Dataset, TableOptions
 from lsqbench.problems.files.layout import check_decimal_mark, name_columns
 
 MAX_LEVELS = 50
-# $1,200 or 12 kg or (3) or 5%, but not a date or 1st.
+# $1,200 or 12 kg or (3) or 5%.
 _DRESSED_NUMBER = re.compile(
-    r"(?!\d+\.\d+\.\d{4}$|\d+(st|nd|rd|th)$)[-+−(<>'\s]*([$€£¥]|[A-Z]{3} )?[-−\s]*\d[\d.,'\s]*[-)]?\s*([%$€£¥]|[^\W\d]{1,4})?\)?"
+    r"(?!\d+\.\d+\.\d{4}$|\d+(st|nd|rd|th)$)"  # but not a date, or 1st
+    r"[-+−(<>'\s]*([$€£¥]|[A-Z]{3} )?[-−\s]*"
+    r"\d[\d.,'\s]*"
+    r"[-)]?\s*([%$€£¥]|[^\W\d]{1,4})?\)?"
 )
 
 
@@ -46,9 +49,7 @@ def _check(name: str, column: Column) -> None:
     """A column is all numbers or all text. Anything between is for the user to settle."""
 
     def cell(text: str) -> str:
-        return (
-            f"column {name!r}, data row {np.argmax(column.codes == column.texts.index(text)) + 1}: {text!r}"
-        )
+        return f"column {name!r}, data row {np.argmax(column.codes == column.texts.index(text)) + 1}: {text!r}"
 
     if np.isinf(column.numbers).any():
         raise ValueError(
@@ -59,18 +60,18 @@ def _check(name: str, column: Column) -> None:
     numbers, words = np.isfinite(column.numbers).sum(), (column.codes >= 0).sum()
     free_text = len(column.texts) > MAX_LEVELS and words > 20 * numbers
     sample = column.texts[:200]
-    if (numbers and not free_text) or 2 * sum(bool(_DRESSED_NUMBER.fullmatch(text)) for text in sample) > len(
-        sample
-    ):
+    if (numbers and not free_text) or 2 * sum(bool(_DRESSED_NUMBER.fullmatch(text)) for text in sample) > len(sample):
         raise ValueError(
-            f"{cell(column.texts[0])} is not a plain number. Mend the cell, leave the column out with --columns, code it "
+            f"{cell(column.texts[0])} is not a plain number. Mend the cell, leave the column out "
+            "with --columns, code it "
             "with --categorical, or pass over lines above the header with --skip N"
         )
     spellings: dict[str, str] = {}
     for text in column.texts if len(column.texts) <= 4 * MAX_LEVELS else ():
         if (other := spellings.setdefault(_loosely(text), text)) != text and len(spellings) <= MAX_LEVELS:
             raise ValueError(
-                f"{cell(text)} differs from {other!r} only in case or typing; make them one, or keep both with --categorical"
+                f"{cell(text)} differs from {other!r} only in case or typing; make them one, or keep "
+                "both with --categorical"
             )
 
 
@@ -92,13 +93,12 @@ def read_table(path: Path, options: TableOptions) -> Dataset:
             f"The target is {target!r}"
             + ("." if options.target else ", the last column; choose another with --target.")
         )
-        chosen, categorical = (
-            _resolve_all(list(given), names) for given in (options.columns, options.categorical)
-        )
+        chosen, categorical = (_resolve_all(list(given), names) for given in (options.columns, options.categorical))
         if target in chosen:
             raise ValueError(f"{target!r} is the target, so it cannot be in --columns")
         used = [*(chosen or (name for name in names if name != target)), target]
-        columns = {name: cells.column(places[name], name in categorical) for name in used}
+        parsed = cells.columns([places[name] for name in used], {places[name] for name in categorical})
+        columns = dict(zip(used, parsed, strict=True))
         if not np.isfinite(columns[target].numbers).any():
             held = f"text such as {columns[target].texts[0]!r}" if columns[target].texts else "nothing"
             raise ValueError(
@@ -108,7 +108,7 @@ def read_table(path: Path, options: TableOptions) -> Dataset:
             if name not in categorical:
                 _check(name, columns[name])
         check_decimal_mark(
-            cells, {name: places[name] for name in used if not columns[name].texts}, options.decimal, reading
+            cells, {places[name]: name for name in used if not columns[name].texts}, options.decimal, reading
         )
 
     for name in used[:-1]:
@@ -144,21 +144,15 @@ def _terms(
     for name, column in columns.items():
         if column.texts:
             codes = column.codes[keep]
-            levels = sorted(
-                np.unique(codes), key=lambda code: (column.texts[code].casefold(), column.texts[code])
-            )
+            levels = sorted(np.unique(codes), key=lambda code: (column.texts[code].casefold(), column.texts[code]))
             base = f", against {column.texts[levels.pop(0)]!r}" if spans_constant else ""
             terms += [(f"{name}={column.texts[code]}", (codes == code).astype(float)) for code in levels]
-            reading.append(
-                f"Coded {name!r} as {len(levels)} indicator column{'s' * (len(levels) != 1)}{base}."
-            )
+            reading.append(f"Coded {name!r} as {len(levels)} indicator column{'s' * (len(levels) != 1)}{base}.")
             spans_constant = True
             continue
         values = column.numbers[keep]
         if rows > 20 and column.numbers[0] in (0, 1) and (np.diff(column.numbers) == 1).all():
-            reading.append(
-                f"Kept {name!r}, which counts the rows; leave it out with --columns if it is an index."
-            )
+            reading.append(f"Kept {name!r}, which counts the rows; leave it out with --columns if it is an index.")
         for power in range(1, options.degree + 1):
             with np.errstate(over="ignore"):
                 terms.append((name if power == 1 else f"{name}^{power}", values**power))

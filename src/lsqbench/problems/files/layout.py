@@ -33,9 +33,7 @@ def _is_header(row: RawRow, below: Sequence[RawRow]) -> bool:
     if not numbers:
         return not any(map(is_number, row))
     # Years, wavelengths and pandas' 0, 1, 2 are names that rise in equal steps.
-    steps = (
-        set(np.diff([int(cell) for cell in numbers]).tolist()) if all(map(str.isdecimal, numbers)) else {0}
-    )
+    steps = set(np.diff([int(cell) for cell in numbers]).tolist()) if all(map(str.isdecimal, numbers)) else {0}
     counts_up = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or numbers == ["0", "1"])
     if len(numbers) < len(above_numbers) or counts_up:
         raise ValueError(f"cannot tell whether the row {_shown(row)} is a header or data; {_CHOOSE}")
@@ -57,7 +55,7 @@ def name_columns(cells: Cells, options: TableOptions, reading: list[str]) -> dic
     """Each usable column's name and position. Moves `cells.start` to the first data row."""
     if not cells.count:
         raise ValueError("the file holds no cells")
-    if cells.width < 2:
+    if all(len(_filled(row)) < 2 for row in cells.head):
         raise ValueError(
             f"found one column, {_shown(cells.head[0])}; a regression needs two. Name the separator with --sep"
         )
@@ -72,7 +70,7 @@ def name_columns(cells: Cells, options: TableOptions, reading: list[str]) -> dic
         raise ValueError("the file has a header but no data rows")
 
     width = cells.width
-    while width > 2 and not (has_header and top[width - 1]) and not cells.find(width - 1, "c <> ''"):
+    while width > 2 and not (has_header and top[width - 1]) and not cells.find([width - 1], "{c} <> ''"):
         width -= 1  # separators at the ends of lines
     _require_even_rows(cells, width, sum(cell is not None for cell in top[:width]))
     if not has_header:
@@ -83,23 +81,19 @@ def name_columns(cells: Cells, options: TableOptions, reading: list[str]) -> dic
     if names[-1] is None and names[-2] is not None:  # R leaves out the heading of its row names
         first = [row[0] or "" for row in below]
         if len(set(first)) < len(first) or any(is_number(cell) and not cell.isdecimal() for cell in first):
-            raise ValueError(
-                f"the header has {width - 1} names for {width} columns, and the first is no index"
-            )
+            raise ValueError(f"the header has {width - 1} names for {width} columns, and the first is no index")
         names = ["", *names[:-1]]
     found: dict[str, int] = {}
     for j, name in enumerate(names):
         if j == 0 and name in ("", "Unnamed: 0"):
             reading.append("Left out the unnamed first column as an index.")
         elif not name:
-            if cell := cells.find(j, "c <> ''"):
+            if cell := cells.find([j], "{c} <> ''"):
                 raise ValueError(
-                    f"column {j + 1} has no name but holds {cell[1]!r}; name it, or pass over a title with --skip N"
+                    f"column {j + 1} has no name but holds {cell.text!r}; name it, or pass over a title with --skip N"
                 )
         elif name in found:
-            raise ValueError(
-                f"two columns are called {name!r}; rename one, or pass over a title with --skip N"
-            )
+            raise ValueError(f"two columns are called {name!r}; rename one, or pass over a title with --skip N")
         else:
             found[name] = j
     _refuse_total_row(cells)
@@ -108,30 +102,26 @@ def name_columns(cells: Cells, options: TableOptions, reading: list[str]) -> dic
 
 def _require_even_rows(cells: Cells, width: int, top_width: int) -> None:
     """A row with a cell too few or too many would put numbers under the wrong names."""
-    if short := cells.find(width - 1, "c IS NULL"):
-        long = cells.find(width - 1, "c IS NOT NULL")
-        row, what = (long[0], "more") if long and top_width < width else (short[0], "fewer")
-        raise ValueError(
-            f"data row {row} has {what} cells than the other rows; mend or remove it, or check --sep"
-        )
+    if short := cells.find([width - 1], "{c} IS NULL"):
+        long = cells.find([width - 1], "{c} IS NOT NULL")
+        row, what = (long.row, "more") if long and top_width < width else (short.row, "fewer")
+        raise ValueError(f"data row {row} has {what} cells than the other rows; mend or remove it, or check --sep")
 
 
 def _refuse_total_row(cells: Cells) -> None:
     for j, cell in enumerate(cells.last):
         if re.fullmatch(r"(grand )?(total|sum|mean|average)s?:?", (cell or "").lower()):
-            first = cells.find(j, f"lower(c) = '{(cell or '').lower()}'")
-            if first and first[0] == cells.count - cells.start:
+            first = cells.find([j], f"lower({{c}}) = '{(cell or '').lower()}'")
+            if first and first.row == cells.count - cells.start:
                 raise ValueError(f"the last row is marked {cell!r}, so it is no observation; remove it")
 
 
-def check_decimal_mark(cells: Cells, columns: dict[str, int], chosen: str | None, reading: list[str]) -> None:
-    """Numbers must agree on one mark, and it must not be a thousands separator."""
+def check_decimal_mark(cells: Cells, names: dict[int, str], chosen: str | None, reading: list[str]) -> None:
+    """The number columns `names` must agree on one mark, and it must not be a thousands separator."""
 
     def example(mark: str, decisive: bool = False) -> str | None:
-        for name, j in columns.items():
-            if cell := cells.find_number_with(j, mark, decisive):
-                return f"{cell[1]!r} (column {name!r}, data row {cell[0]})"
-        return None
+        cell = cells.find_number_with(names, mark, decisive)
+        return f"{cell.text!r} (column {names[cell.column]!r}, data row {cell.row})" if cell else None
 
     comma, point = example(","), example(".")
     if comma and point:
@@ -140,13 +130,12 @@ def check_decimal_mark(cells: Cells, columns: dict[str, int], chosen: str | None
         )
     mark, seen = (",", comma) if comma else (".", point)
     if seen and chosen not in (None, mark):
-        raise ValueError(
-            f"{seen} is not a number with --decimal '{chosen}'; save it without thousands separators"
-        )
+        raise ValueError(f"{seen} is not a number with --decimal '{chosen}'; save it without thousands separators")
     expected = "," if cells.semicolons else "."
     if seen and not chosen and mark != expected and not example(mark, decisive=True):
         raise ValueError(
-            f"in {seen} the {mark!r} could mark decimals or thousands; add --decimal '{mark}', or save without thousands separators"
+            f"in {seen} the {mark!r} could mark decimals or thousands; add --decimal '{mark}', or save without "
+            "thousands separators"
         )
     if comma:
         reading.append("Read commas as decimal marks.")

@@ -16,7 +16,7 @@ _AS_GIVEN = "X is used as given, with no intercept added."
 
 def read_npz(path: Path) -> Dataset:
     try:
-        with np.lib.npyio.NpzFile(path) as archive:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             held = list(archive)
             keys = [next((key for key in (name, name.swapcase()) if key in held), None) for name in "Xy"]
             arrays = [archive[key] for key in keys if key]
@@ -29,7 +29,8 @@ def read_npz(path: Path) -> Dataset:
 
 def _dense(path: Path) -> Floats:
     try:
-        require_memory(*scipy.io.mminfo(path)[:2], copies=4)
+        rows, cols, *_ = scipy.io.mminfo(path)
+        require_memory(rows, cols, copies=4)
         matrix = scipy.io.mmread(path)
     except (ValueError, OSError, EOFError, zlib.error) as error:
         raise ValueError(f"cannot read {path} as Matrix Market: {error}") from error
@@ -41,17 +42,14 @@ def read_matrix_market(path: Path, rhs: Path | None) -> Dataset:
     if rhs is None:
         stem = re.sub(r"(?i)(_rhs1)?\.mtx(\.gz)?$", "", path.name)
         beside = {
-            other.name.lower().removesuffix(".gz"): other
-            for other in sorted(path.parent.iterdir(), reverse=True)
+            other.name.lower().removesuffix(".gz"): other for other in sorted(path.parent.iterdir(), reverse=True)
         }
         sides = (beside.get(f"{stem}_{ending}.mtx".lower()) for ending in ("rhs1", "rhs", "b"))
         rhs = next(filter(None, sides), None)
         if "_rhs1." in path.name.lower():
             path = beside.get(f"{stem}.mtx".lower(), path)
         if rhs is None or rhs.name == path.name:
-            raise ValueError(
-                f"found no pair {stem}.mtx and {stem}_rhs1.mtx; name the right-hand side with --rhs"
-            )
+            raise ValueError(f"found no pair {stem}.mtx and {stem}_rhs1.mtx; name the right-hand side with --rhs")
     reading = f"Read X from {path.name} and y from {rhs.name}. {_AS_GIVEN}"
     return Dataset(*as_regression(_dense(path), _dense(rhs)), [reading])
 
@@ -78,9 +76,7 @@ def read_nist(path: Path) -> Dataset:
             f"{path} promises {count[1]} observations of its model, but holds {len(table)} of {predictors} predictors"
         )
     columns = [table[:, 1] ** k if predictors == 1 or k == 0 else table[:, k] for k in terms]
-    model = " + ".join(
-        f"B{k}" + ("" if k == 0 else f"·x^{k}" if predictors == 1 else f"·x{k}") for k in terms
-    )
+    model = " + ".join(f"B{k}" + ("" if k == 0 else f"·x^{k}" if predictors == 1 else f"·x{k}") for k in terms)
     return Dataset(
         *as_regression(np.column_stack(columns), table[:, 0]),
         [f"A NIST reference set, with the model y = {model}."],
