@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# asv: the name under which results are filed, and the commits to benchmark.
+MACHINE ?= local
+COMMITS ?= HEAD~5..HEAD
+BENCH_JSON := .benchmarks/latest.json
+
+.PHONY: report test lint bench bench-limits asv-check history
+
+report: .venv/has-peers
+	$(BIN)/lsqbench run $(ARGS)
+
+test: .venv/has-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench bench-limits: .venv/has-dev
+	mkdir -p .benchmarks
+	$(BIN)/pytest tests/perf -q --benchmark-json $(BENCH_JSON) --benchmark-columns min,median,rounds
+	$(BIN)/python tests/perf/gate.py $(BENCH_JSON) $(if $(filter bench-limits,$@),--refresh)
+
+asv-check: .venv/has-dev
+	$(BIN)/asv check --environment existing
+
+history: .venv/has-dev
+	$(BIN)/asv machine --yes >/dev/null
+	$(BIN)/asv machine --machine $(MACHINE)
+	$(BIN)/asv run --machine $(MACHINE) --skip-existing-successful --show-stderr $(COMMITS)
+	$(BIN)/asv publish
+	@echo "Browse it with: $(BIN)/asv preview"
+
+.venv/has-%: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@

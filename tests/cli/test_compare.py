@@ -1,0 +1,75 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from support import INSTALLED, rational_solution
+
+import lsqbench
+
+NAMES = ["<b>x</b>", "$a_1$", "[red]", "=1+1", "\x1b[2J{0}"]
+
+
+@pytest.fixture
+def table(tmp_path):
+    values = np.random.default_rng(0).standard_normal((30, 6))
+    values[:, 1] = values[:, 0] + 1e-7 * values[:, 1]
+    with (tmp_path / "data.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([[*NAMES, "y"], *values.tolist()])
+    return np.column_stack([np.ones(30), values[:, :-1]]), values[:, -1]
+
+
+def test_json_holds_the_exact_answer_and_the_verdict(command, table):
+    status, out, _ = command("compare", "data.csv", "--json")
+    found = json.loads(out)
+    assert (status, found["rows"], found["cols"], found["rank"]) == (0, 30, 6, 6)
+    assert [entry["value"] for entry in found["coefficients"]] == rational_solution(*table).tolist()
+    assert [entry["solver"] for entry in found["solvers"]] == INSTALLED
+    assert {"householder", "refined"} <= set(found["safe"])
+    assert not {"inverse", "cholesky"} & set(found["safe"])
+    assert found["troublesome"] == NAMES[:2]
+
+
+@pytest.mark.usefixtures("table")
+def test_names_stay_text_everywhere(command, tmp_path):
+    status, out, _ = command("compare", "data.csv", "--out", "result")
+    page = (tmp_path / "result/report.html").read_text("utf-8")
+    assert status == 0
+    assert all(name in out for name in NAMES[:4])
+    assert "\x1b" not in out + page
+    assert "<b>" not in page
+    assert all(f"<td>{name}</td>" in page for name in ("&lt;b&gt;x&lt;/b&gt;", *NAMES[1:4]))
+    assert "\n'=1+1," in (tmp_path / "result/coefficients.csv").read_text("utf-8")
+    assert (tmp_path / "result/figures/comparison.pdf").exists()
+    assert command("plot", "result")[0] == 0
+    assert (tmp_path / "result/report.html").read_text("utf-8") == page
+    assert command("compare", "data.csv", "--out", "result")[0] == 2
+
+
+def test_too_large_is_refused_with_the_way_on(command, tmp_path):
+    X = np.random.default_rng(0).standard_normal((1010, 1001))
+    np.savez(tmp_path / "big.npz", X=X, y=X[:, 0] ** 2)
+    status, _, err = command("compare", "big.npz")
+    assert status == 2
+    assert "--no-exact" in err
+    found = json.loads(command("compare", "big.npz", "--no-exact", "--solver", "lapack-qr", "--json")[1])
+    assert (found["exact"], found["rank"], found["safe"]) == (False, 1001, ["lapack-qr"])
+
+
+def test_the_function_names_dependent_columns():
+    problem = lsqbench.make_problem(30, 5, family="repeated-column", residual=1)
+    result = lsqbench.compare(problem.X, problem.y, solvers=["svd", "householder"])
+    assert ([row.solver for row in result], result.safe, result.troublesome) == (
+        ["svd", "householder"],
+        ["svd"],
+        ["x0", "x4"],
+    )
+    assert (result.rank, result.kappa, result["svd"].rank, result["svd"].status) == (4, np.inf, 4, "ok")
+    assert "not unique: x0, x4" in str(result)
+
+
+def test_nist_is_scored_against_its_certified_values(command, data):
+    found = json.loads(command("compare", data / "nist/Filip.dat", "--json")[1])
+    certified = {entry["solver"]: entry["certified_digits"] for entry in found["solvers"]}
+    assert certified["refined"] == pytest.approx(7.6, abs=0.1)
+    assert certified["numpy"] < 0.1

@@ -1,0 +1,135 @@
+import csv
+import json
+import socket
+
+import pytest
+from support import python
+
+from lsqbench.experiments import EXPERIMENTS, Experiment
+from lsqbench.results import Results, start_folder, write_table
+
+SMALL = ["--rows", 12, "--cols", 3, "--kappa", "10,1e3", "--kappa", "1e6", "--family", "kahan", "--seeds", 2]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_run_writes_the_documented_folder(quick_run):
+    assert quick_run.parent.parts[-2:] == ("results", "runs")
+    assert {path.stem for path in quick_run.glob("*.csv")} == set(EXPERIMENTS)
+    fields = (
+        "solver family dtype rows cols kappa_target kappa residual seed status rank forward_error "
+        "backward_error seconds"
+    )
+    assert set(fields.split()) <= rows_of(quick_run / "accuracy.csv")[0].keys()
+    record = (quick_run / "run.json").read_text()
+    assert {"format_version", "options", "seed", "commit", "versions", "processor", "blas", "threads"} <= json.loads(
+        record
+    ).keys()
+    assert "/" not in record
+    assert f'"{socket.gethostname()}"' not in record
+
+
+def test_options_are_followed_and_a_study_repeats(command, tmp_path):
+    options = [*SMALL, "--dtype", "float32", "--residual", 0.5, "--solver", "svd,solve"]
+    status, out, _ = command("run", "accuracy", *options, "--out", "a")
+    assert (status, out.splitlines()[-1]) == (0, "a/report.html")
+    assert command("run", "--repeat", "a/run.json", "--out", "b")[0] == 0
+    first, second = ([row | {"seconds": 0} for row in rows_of(tmp_path / name / "accuracy.csv")] for name in "ab")
+    assert first == second
+    assert len(first) == 2 * 3 * 2
+    assert {(r["family"], r["dtype"], r["rows"], r["cols"], r["residual"]) for r in first} == {
+        ("kahan", "float32", "12", "3", "0.5")
+    }
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["--rows", 4, "--cols", 9],
+        ["--rows", 2, "--cols", 2, "--kappa", 1],
+        ["--family", "dummy-trap", "--dtype", "float32"],
+        ["--solver", "cholesky", "--kappa", "1e15"],
+        ["--solver", "math:hypot", "--solver", "refined", "--kappa", "1e40"],
+    ],
+)
+def test_odd_studies_still_end_in_a_report(command, tmp_path, options):
+    names = ["conditioning", "accuracy", "rank", "residual-map", "library-defaults", "polynomial", "hand-examples"]
+    status, _, err = command("run", *names, "--quick", "--out", "odd", *options)
+    assert status == 0, err
+    assert (tmp_path / "odd/figures/rank.svg").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "speeed"], "choose from: conditioning"),
+        (["run", "--solver", "qr"], "choose from: inverse"),
+        (["run", "--solver", "nowhere:f"], "cannot load nowhere:f"),
+        (["run", "--family", "x"], "choose from: geometric"),
+        (["run", "--kappa", "big"], "--kappa takes numbers"),
+        (["run", "--kappa", "nan"], "kappa must be finite"),
+        (["run", "--rows", 10**13], "GB of memory"),
+        (["run", "--seeds", 0], "seeds must be at least 1"),
+        (["run", "--style", "poster"], "choose from: paper"),
+        (["plot", "nowhere"], "no run.json"),
+        (["compare", "nothing.csv"], "is not a file"),
+    ],
+)
+def test_bad_usage_is_a_message_and_leaves_nothing(command, tmp_path, arguments, message):
+    status, out, err = command(*arguments)
+    assert (status, out, list(tmp_path.iterdir())) == (2, "", [])
+    assert message in err
+
+
+@pytest.mark.parametrize(("stop", "expected"), [(KeyboardInterrupt, 130), (RuntimeError, 2)])
+def test_a_stopped_run_keeps_what_it_finished(command, tmp_path, monkeypatch, stop, expected):
+    def interrupted(study):
+        yield {"solver": "half a table"}
+        raise stop
+
+    monkeypatch.setitem(EXPERIMENTS, "rank", Experiment(interrupted, ""))
+    status, _, err = command("run", "standardising", "rank", "--out", "a")
+    assert status == expected
+    assert "lsqbench plot a" in err
+    assert sorted(path.name for path in (tmp_path / "a").iterdir()) == ["run.json", "standardising.csv"]
+    assert command("run", "standardising", "--out", "a")[0] == 2
+    assert command("plot", "a")[0] == 0
+    assert "stopped before it finished: rank" in (tmp_path / "a/report.html").read_text("utf-8")
+    assert "rank.csv is not in" in command("plot", "a", "--figure", "rank")[2]
+
+
+def test_runs_in_the_same_second_get_their_own_folders(command):
+    assert len({start_folder(None, {}) for _ in range(3)}) == 3
+
+
+def test_a_stored_run_cannot_choose_code_to_import(command, quick_run):
+    status, _, err = command("run", "--repeat", quick_run)
+    assert status == 2
+    assert "add --solver mine:fit" in err
+
+
+def test_tables_round_trip(tmp_path):
+    names, values = ["=1+1", "'a", "1", 'x,"y"\nz'], [0.1 + 0.2, 5e-324, -1e308, float("inf")]
+    write_table(
+        start_folder(tmp_path, {}), "t", [{"column": n, "value": v} for n, v in zip(names, values, strict=True)]
+    )
+    table = Results(tmp_path)["t"]
+    assert (table["column"].tolist(), table["value"].tolist()) == (names, values)
+    assert rows_of(tmp_path / "t.csv")[0]["column"] == "'=1+1"
+
+
+def test_a_newer_format_is_refused(command, tmp_path):
+    (tmp_path / "run.json").write_text('{"format_version": 99}')
+    assert "format 99" in command("plot", ".")[2]
+
+
+def test_list_and_version(command):
+    assert all(name in command("list")[1] for name in ("householder-plain", "lauchli", "conditioning"))
+    assert command("--version")[1].startswith("lsqbench 0.")
+
+
+def test_help_loads_no_numerics():
+    assert python("import sys, lsqbench.cli; print('numpy' in sys.modules)") == "False"

@@ -1,0 +1,129 @@
+"""The tiled kernel, by LAPACK's scaled ratios, on both sides of every boundary."""
+
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+import numpy as np
+import pytest
+from support import python
+from threadpoolctl import threadpool_limits
+
+import lsqbench
+from lsqbench.solvers import factor, threads
+
+DTYPES = [np.float64, np.float32]
+COLS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 16, 17, 23, 24, 25, 47, 48, 49]  # panel, group, tile class
+ROWS = [edge + step for edge in (8, 16, 64, 256, 384, 512, 768, 1024) for step in (-1, 0, 1)]  # vector, strip, tile
+
+
+def gaussian(rows, cols, dtype=np.float64, sides=()):
+    rng = np.random.default_rng(rows * 1000 + cols)
+    return rng.standard_normal((rows, cols)).astype(dtype), rng.standard_normal((rows, *sides)).astype(dtype)
+
+
+def ratio(X, y, coef):
+    """‖Xᵀr‖/(‖X‖(‖X‖‖θ‖ + ‖y‖)·eps), after dqrt17 but without its allowance for size."""
+    eps, (X, y, coef), norm = np.finfo(coef.dtype).eps, (a.astype(float) for a in (X, y, coef)), np.linalg.norm
+    return norm(X.T @ (y - X @ coef)) / (norm(X) * (norm(X) * norm(coef) + norm(y)) * eps)
+
+
+def householder(X, y):
+    return lsqbench.solve(X, y, solver="householder")
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("cols", COLS)
+def test_every_block_edge(cols, dtype):
+    for rows in [cols, cols + 1, *(rows for rows in ROWS if rows > cols)]:
+        for sides in ((), (2,), (14,)):
+            X, y = gaussian(rows, cols, dtype, sides)
+            assert ratio(X, y, householder(X, y)) < 30, (rows, sides)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(65535, 3), (65537, 3), (131075, 5), (257, 257), (600, 530), (1500, 1500)])
+@pytest.mark.parametrize("shares", [1, 2, 3, 7])
+def test_merging_of_leaves_and_threads(shape, shares, dtype, monkeypatch):
+    monkeypatch.setattr(threads, "thread_limit", lambda: shares)
+    monkeypatch.setattr(factor, "THREAD_WORK", 1)
+    X, y = gaussian(*shape, dtype)
+    assert ratio(X, y, householder(X, y)) < 30
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (40, 5), (700, 13)])
+@pytest.mark.parametrize(
+    ("dtype", "power"), [(np.float64, 900), (np.float64, 490), (np.float32, 100), (np.float32, 30)]
+)
+@pytest.mark.parametrize(("x_sign", "y_sign"), [(1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_extreme_scales(shape, dtype, power, x_sign, y_sign):
+    X, y = gaussian(*shape, dtype)
+    coef = householder(np.ldexp(X, x_sign * power), np.ldexp(y, y_sign * power))
+    assert ratio(X, y, np.ldexp(coef, (x_sign - y_sign) * power)) < 30
+
+
+def test_tiles_that_are_rank_deficient_on_their_own():
+    X = np.column_stack([np.ones(6000), np.eye(30)[np.arange(6000) // 200][:, 1:]])  # sorted dummies
+    y = gaussian(6000, 1)[1]
+    assert ratio(X, y, householder(X, y)) < 30
+
+
+@pytest.mark.parametrize("solver", ["householder", "refined"])
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_memory_order_changes_no_bit(solver, dtype):
+    X, y = gaussian(1003, 11, dtype)
+    expected = lsqbench.solve(X, y, solver)
+    packed = np.zeros(len(X), [("pad", "u1"), ("row", dtype, 11)])
+    packed["row"] = X
+    views = [
+        np.asfortranarray(X),
+        np.repeat(X, 2, 0)[::2],
+        np.repeat(X, 2, 1)[:, ::2],
+        X[::-1, ::-1].copy()[::-1, ::-1],
+    ]
+    for view in [*views, packed["row"]]:
+        np.testing.assert_array_equal(lsqbench.solve(view, np.repeat(y, 3)[::3], solver), expected)
+
+
+@pytest.mark.parametrize("solver", ["householder", "refined"])
+def test_a_read_only_file_is_not_copied(solver, tmp_path):
+    X, y = gaussian(400_000, 8)
+    np.save(tmp_path / "X.npy", X)
+    mapped, expected = np.load(tmp_path / "X.npy", mmap_mode="r"), lsqbench.solve(X, y, solver)
+    tracemalloc.start()
+    coef = lsqbench.solve(mapped, y, solver)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal(coef, expected)
+    assert peak < y.nbytes
+
+
+def test_python_threads_get_the_same_bits():
+    X, y = gaussian(100_000, 20)
+    with ThreadPoolExecutor(6) as pool:
+        answers = list(pool.map(lambda _: householder(X, y).tobytes() + lsqbench.solve(X, y).tobytes(), range(18)))
+    assert len(set(answers)) == 1
+
+
+def test_a_forked_child_can_solve():
+    code = """
+import multiprocessing, numpy as np, lsqbench
+X = np.random.default_rng(0).standard_normal((100_000, 20))
+def solve(_): return lsqbench.solve(X, X[:, 0] ** 2).tobytes()
+before = solve(0)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    print(pool.map(solve, range(4)) == [before] * 4)
+"""
+    assert python(code) == "True"
+
+
+def test_the_usual_ways_to_limit_threads():
+    with threadpool_limits(1):
+        assert threads.thread_limit() == 1
+    before = numba.get_num_threads()
+    numba.set_num_threads(1)
+    try:
+        assert threads.thread_limit() == 1
+    finally:
+        numba.set_num_threads(before)
+    assert python("from lsqbench.solvers.threads import *; print(thread_limit())", OMP_NUM_THREADS="1") == "1"

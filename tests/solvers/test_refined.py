@@ -1,0 +1,194 @@
+"""The default solver is right to the last digit, on every kind of problem that defeats the libraries."""
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from support import generators
+
+import lsqbench
+from lsqbench.exact.reference import Reference
+from lsqbench.metrics import digits, forward_error
+from lsqbench.problems.families import FULL_RANK
+from lsqbench.solvers.refined import iteration
+
+
+def some_target(X, rng):
+    """Noise, an exact fit that the largest column dominates, or a fit in which all columns count."""
+    sizes = np.abs(X).max(axis=0).astype(float)
+    theta, noise = rng.standard_normal(X.shape[1]), rng.standard_normal(len(X))
+    return [noise, X @ theta, X @ (theta / np.where(sizes > 0, sizes, 1)) + noise][rng.integers(3)]
+
+
+def from_family(rng, rows, cols, largest_power=12.7, **options):
+    kappa, family = 10 ** rng.uniform(0, largest_power), rng.choice(FULL_RANK)
+    residual, seed = rng.choice([0, 1e-8, 1e-3, 2]), int(rng.integers(2**30))
+    problem = lsqbench.make_problem(rows, cols, kappa, family, residual=residual, seed=seed, **options)
+    return problem.X, problem.y
+
+
+def replicated_rows(rng, rows, cols):
+    problem = lsqbench.make_problem(rows, cols, 10 ** rng.uniform(9, 12.7), seed=int(rng.integers(2**30)))
+    error = rng.standard_normal(rows)
+    error *= 2 * np.linalg.norm(problem.y) / np.linalg.norm(error)
+    return np.vstack([problem.X, problem.X]), np.concatenate([problem.y + error, problem.y - error])
+
+
+def large_offsets(rng, rows, cols):
+    X = np.column_stack([np.ones(rows), 10 ** rng.uniform(0, 11, cols - 1) + rng.standard_normal((rows, cols - 1))])
+    return X, some_target(X, rng)
+
+
+def mixed_units(rng, rows, cols):
+    X = rng.standard_normal((rows, cols)) * 10 ** (rng.uniform(-1, 1, cols) * rng.choice([8, 30, 150]))
+    return X, some_target(X, rng)
+
+
+def dummies_beside_extreme_columns(rng, rows, cols):
+    rows += 12
+    dummies = [np.eye(levels)[rng.integers(levels, size=rows)] for levels in (3, rng.integers(2, 5))]
+    extreme = rng.standard_normal(rows) * 10 ** rng.uniform(-150, 150)
+    X = rng.permutation(
+        np.column_stack([np.ones(rows), *dummies, 1.7e9 + rng.integers(0, 9999, rows), extreme]), axis=1
+    )
+    return X, some_target(X, rng)
+
+
+def weighted_rows(rng, rows, cols):
+    weights = 10 ** (rng.uniform(0, 12) * (rng.random(rows) < 0.1))
+    return rng.standard_normal((rows, cols)) * weights[:, None], rng.standard_normal(rows) * weights
+
+
+def extreme_scales(rng, rows, cols):
+    power = rng.integers(-1050, 1010)
+    other = np.clip(power + rng.integers(-300, 300), -1050, 1010)
+    return np.ldexp(rng.standard_normal((rows, cols)), power), np.ldexp(rng.standard_normal(rows), other)
+
+
+def small_integers(rng, rows, cols):
+    dtype = rng.choice(["int8", "uint8", "int16", "bool"])
+    return rng.integers(0, 2 if dtype == "bool" else 128, (rows, cols)).astype(dtype), rng.integers(0, 99, rows, "u1")
+
+
+def coefficients_that_are_zero(rng, rows, cols):
+    X, noise = rng.integers(-9, 9, (rows, cols)), rng.integers(-5, 5, rows)
+    y, spread = X @ (rng.integers(-2, 3, cols) * rng.integers(0, 2, cols)), rng.choice([0, 30, 480])
+    return 3 * np.vstack([X, X]) * 2.0 ** rng.integers(-spread, spread + 1, cols), np.concatenate(
+        [y + noise, y - noise]
+    )
+
+
+def low_rank_in_mixed_units(rng, rows, cols):
+    rows, spread = rng.integers(1, rows + 1), rng.choice([0, 10, 400])
+    X = rng.integers(-9, 9, (rows, cols)) @ rng.integers(-2, 3, (cols, cols + 3))
+    X = X * 2.0 ** rng.integers(-spread, spread + 1, cols + 3)
+    return X, some_target(X, rng)
+
+
+def ill_conditioned_and_dependent(rng, rows, cols):
+    return from_family(rng, rows + 2, cols + 2, 11, rank=cols)
+
+
+def wide(rng, rows, cols):
+    X = lsqbench.make_problem(cols, rows, 10 ** rng.uniform(0, 11), seed=int(rng.integers(2**30))).X
+    X = X * 10 ** (rng.uniform(-1, 1, rows) * rng.choice([0, 10, 150]))
+    return X, some_target(X, rng)
+
+
+KINDS = [
+    from_family,
+    replicated_rows,
+    large_offsets,
+    mixed_units,
+    dummies_beside_extreme_columns,
+    weighted_rows,
+    extreme_scales,
+    small_integers,
+    coefficients_that_are_zero,
+    low_rank_in_mixed_units,
+    ill_conditioned_and_dependent,
+    wide,
+]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=120)
+@given(rng=generators, cols=st.integers(1, 12), spare=st.integers(1, 60))
+def test_fifteen_digits_and_the_true_rank(kind, rng, cols, spare):
+    X, y = kind(rng, cols + spare, cols)
+    truth, model = Reference(X.astype(float), y.astype(float)), lsqbench.fit(X, y)
+    assume(truth.rank < min(X.shape) or truth.kappa_unit <= 1e13)
+    assert model.rank == truth.rank
+    assert digits(model.coef, truth.coef, np.abs(X.astype(float)).max(axis=0)) >= 15
+    assert forward_error(model.coef, truth.coef) <= model.error_estimate < 1e-13
+    np.testing.assert_array_equal(lsqbench.solve(X, y), model.coef)
+
+
+@given(rng=generators, cols=st.integers(1, 12))
+def test_float32_is_right_to_its_last_digit(rng, cols):
+    X, y = from_family(rng, 80, cols, 5, dtype="float32")
+    truth, model = Reference(X, y), lsqbench.fit(X, y)
+    assume(truth.kappa_unit <= 1e5)
+    assert model.coef.dtype == np.float32
+    assert forward_error(model.coef, truth.coef) <= model.error_estimate < 2.0**-23
+
+
+def test_the_error_estimate_is_never_too_low():
+    full_rank = 0
+    for seed in range(2000):
+        rng = np.random.default_rng(seed)
+        X, y = from_family(rng, 30, 6, 17)
+        model = lsqbench.fit(X, y)
+        if model.rank == 6:
+            full_rank += 1
+            assert forward_error(model.coef, lsqbench.exact_solution(X, y)) <= model.error_estimate, seed
+    assert 1500 < full_rank < 2000
+
+
+@pytest.mark.parametrize("kind", [from_family, mixed_units, coefficients_that_are_zero])
+@given(rng=generators, power=st.integers(-400, 400), column=st.integers(0, 4))
+def test_a_power_of_two_changes_one_coefficient_exactly(kind, rng, power, column):
+    X, y = kind(rng, 30, 5)
+    expected = lsqbench.solve(X, y)
+    X[:, column], expected[column] = np.ldexp(X[:, column], power), np.ldexp(expected[column], -power)
+    np.testing.assert_array_equal(lsqbench.solve(X, y), expected)
+
+
+@pytest.mark.parametrize(("rows", "dtype"), [(30, "f8"), (1_000_000, "f8"), (3000, "f4")])
+@pytest.mark.parametrize("unit", [1, 1e-20, 1e20])
+def test_dependence_up_to_rounding_counts(rows, dtype, unit):
+    a, b, other, y = np.random.default_rng(rows).standard_normal((4, rows)).astype(dtype)
+    X = np.column_stack([a, b, 0.1 * a + 0.2 * b, unit * other])
+    model, basic = lsqbench.fit(X, y), lsqbench.exact_solution(X[:, [0, 1, 3]], y)
+    shortest = np.linalg.pinv([[1, 0, 0.1], [0, 1, 0.2]]) @ basic[:2]
+    assert (model.rank, model.dependent_columns) == (3, (0, 1, 2))
+    np.testing.assert_allclose(model.coef, [*shortest, basic[2]], rtol=1000 * np.finfo(dtype).eps)
+
+
+def test_the_rank_gap_stays_open_at_a_million_rows():
+    problem = lsqbench.make_problem(1_000_000, 4, 9e12, residual=1)
+    exact = lsqbench.exact_solution(problem.X, problem.y)
+    assert digits(lsqbench.solve(problem.X, problem.y), exact, np.ones(4)) >= 15
+    dummies = np.eye(3)[np.arange(1_000_000) % 3]
+    assert lsqbench.fit(np.column_stack([dummies, np.full(1_000_000, 0.1)]), problem.y).rank == 3
+
+
+def test_failing_to_converge_lowers_the_rank_and_says_so(monkeypatch):
+    monkeypatch.setitem(lsqbench.solvers.refined.CUTOFF, 8, 0.0)  # let a hopeless R through
+    problem = lsqbench.make_problem(40, 5, 10, "repeated-column", residual=1)
+    model = lsqbench.fit(problem.X, problem.y)
+    assert (model.rank, model.rank_lowered) == (4, True)
+    assert "did not converge" in str(model)
+    assert forward_error(model.coef, lsqbench.exact_solution(problem.X, problem.y)) < iteration.U * 4
+
+
+def test_hard_cases(data):
+    paths = sorted(data.glob("hard-cases/*.npz"))
+    assert paths
+    for path in paths:
+        with np.load(path) as case:
+            X, y, theta, rank = (case[name] for name in ("X", "y", "theta", "rank"))
+        model = lsqbench.fit(X, y)
+        np.testing.assert_array_equal(lsqbench.exact_solution(X, y), theta)
+        assert model.rank == rank, path.name
+        assert digits(model.coef, theta, np.abs(X).max(axis=0)) >= (7.2 if X.dtype == np.float32 else 15), path.name

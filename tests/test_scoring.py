@@ -1,0 +1,65 @@
+import math
+
+import numpy as np
+import pytest
+import scipy.stats
+from hypothesis import given
+from hypothesis import strategies as st
+from support import generators
+
+from lsqbench import metrics
+from lsqbench.scoring import Attempt, Judge, attempt
+from lsqbench.solvers.external import choose_solvers
+
+
+@given(rng=generators, rows=st.integers(2, 9), power=st.sampled_from([0, 700, -700]))
+def test_scores_against_their_definitions(rng, rows, power):
+    X, y, norm = rng.standard_normal((rows, 4)), rng.standard_normal(rows), np.linalg.norm
+    exact = np.linalg.lstsq(X, y)[0]
+    coef = exact + 1e-3 * rng.standard_normal(4)
+    score = Judge(np.ldexp(X, power), np.ldexp(y, power)).score("x", Attempt("ok", coef))
+    # Waldén, Karlson and Sun's optimal backward error.
+    r = y - X @ coef
+    omega = norm(r) / norm(coef)
+    stacked = np.hstack([X, omega * (np.eye(rows) - np.outer(r, r) / (r @ r))])
+    optimal = min(omega, np.linalg.svd(stacked)[1][-1]) / norm(X, 2)
+    assert optimal / 1.4143 <= score.backward_error <= optimal * 1.0001
+    assert score.forward_error == pytest.approx(norm(coef - exact) / norm(exact), rel=1e-6)
+    assert score.fitted_error == pytest.approx(norm(X @ (coef - exact)) / norm(X @ exact), rel=1e-6)
+
+
+def test_digits_see_a_wrong_small_coefficient_of_a_large_column():
+    exact, coef = np.array([1, 1e-10]), np.array([1, 1.001e-10])
+    assert metrics.digits(coef, exact, np.ones(2)) == pytest.approx(13)
+    assert metrics.digits(coef, exact, np.array([1, 1e10])) == pytest.approx(3)
+    assert metrics.digits(exact, exact, np.ones(2)) == 16
+    assert metrics.digits(coef, np.zeros(2), np.ones(2)) == 0
+
+
+def test_slope_and_interval_match_scipy():
+    x = np.geomspace(1, 1e6, 12)
+    y = x**2 * np.random.default_rng(0).lognormal(size=12)
+    slope, line = (
+        metrics.loglog_slope(np.r_[x, 5, 6], np.r_[y, 0, np.nan]),
+        scipy.stats.linregress(np.log(x), np.log(y)),
+    )
+    assert (slope.value, slope.points) == (pytest.approx(line.slope), 12)
+    assert slope.high - slope.value == pytest.approx(scipy.stats.t.ppf(0.975, 10) * line.stderr)
+    assert metrics.loglog_slope(np.ones(5), np.ones(5)) is None
+
+
+@pytest.mark.parametrize(
+    ("function", "status"),
+    [
+        (lambda X, y: 1 / 0, "error"),
+        (lambda X, y: np.ones(7), "error"),
+        (lambda X, y: exit(3), "error"),
+        (lambda X, y: np.linalg.inv(0 * X), "breakdown"),
+        (lambda X, y: y * math.nan, "breakdown"),
+        (lambda X, y: (X.fill(0) or y, "more"), "ok"),
+    ],
+)
+def test_a_failing_solver_is_a_result(function, status):
+    X = np.eye(2)
+    assert attempt(choose_solvers([function])[-1], X, np.ones(2)).status == status
+    np.testing.assert_array_equal(X, np.eye(2))
