@@ -1,0 +1,50 @@
+"""What the benchmarks share. They build their own inputs, so that a change to the project's
+generators cannot pass for a change in a solver."""
+
+import contextlib
+import importlib
+
+import numpy as np
+
+import lsqbench
+
+# Literal, because asv files results by position. Add new solvers at the end; a test holds this to the registry.
+SOLVERS = [
+    "inverse",
+    "solve",
+    "cholesky",
+    "householder",
+    "householder-plain",
+    "lapack-qr",
+    "svd",
+    "pivoted-qr",
+    "refined",
+    "numpy",
+    "scipy",
+    "sklearn",
+    "statsmodels",
+]
+OURS = ["householder", "refined"]
+
+
+def has_solver(name: str) -> bool:
+    """A commit that lacks a solver is skipped for it. One that broke it must fail instead."""
+    return name in importlib.import_module("lsqbench.solvers.registry").SOLVERS
+
+
+def require(present: bool) -> None:
+    if not present:
+        raise NotImplementedError("not in this commit")
+
+
+def gaussian(shape: str) -> tuple[np.ndarray, np.ndarray]:
+    rows, cols = map(int, shape.split("x"))
+    rng = np.random.default_rng(0)
+    return rng.standard_normal((rows, cols)), rng.standard_normal(rows)
+
+
+# asv forks each benchmark from the process that imports this file, so kernels and libraries load once.
+for _name in SOLVERS:
+    for _dtype in (np.float64, np.float32):
+        with contextlib.suppress(Exception):  # the benchmark itself will report it
+            lsqbench.solve(np.eye(3, 2, dtype=_dtype), np.ones(3, _dtype), solver=_name)

@@ -1,0 +1,41 @@
+"""The machinery that watches for regressions. Nothing here is timed."""
+
+import json
+
+from perf import gate
+
+from benchmarks import accuracy, common
+from lsqbench.solvers.registry import SOLVERS
+
+
+def run_with(**seconds):
+    return {"benchmarks": [{"name": f"t[a-{name}]", "group": "a", "stats": {"min": s}} for name, s in seconds.items()]}
+
+
+def test_asv_lists_every_solver():
+    assert sorted(common.SOLVERS) == sorted(SOLVERS)
+
+
+def test_asv_sees_the_normal_equations_lose_digits():
+    lost = {name: accuracy.Accuracy().track_digits_lost(name, "1e5") for name in ("refined", "lapack-qr", "cholesky")}
+    assert lost["refined"] == accuracy.FLOOR
+    assert lost["cholesky"] > 2 * lost["lapack-qr"]
+    assert accuracy.Accuracy().track_digits_lost("refined", "rank-deficient") == accuracy.FLOOR
+
+
+def test_the_gate():
+    limits = {"t[a-ours]": gate.HEADROOM * 0.1}
+
+    def complaints(**seconds):
+        return " ".join(gate.complaints(gate.ratios(run_with(**seconds)), limits))
+
+    assert complaints(yardstick=50, ours=5) == ""  # a slow machine
+    assert "the limit is" in complaints(yardstick=10, ours=3)
+    assert "missing or was renamed" in complaints(yardstick=10, renamed=1)
+    assert "has no limit" in complaints(yardstick=10, ours=1, new=1)
+    assert "nan yardsticks" in complaints(ours=1)
+
+
+def test_every_vector_width_has_the_same_benchmarks():
+    limits = json.loads(gate.LIMITS.read_text())
+    assert limits["256-bit"].keys() == limits["512-bit"].keys()
