@@ -47,8 +47,21 @@ def test_every_block_edge(cols, dtype):
 def test_merging_of_leaves_and_threads(shape, shares, dtype, monkeypatch):
     monkeypatch.setattr(threads, "thread_limit", lambda: shares)
     monkeypatch.setattr(factor, "THREAD_WORK", 1)
+    monkeypatch.setattr(factor, "TEAM_ROWS_PER_COL", 0)
     X, y = gaussian(*shape, dtype)
     assert ratio(X, y, householder(X, y)) < 30
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(256, 256), (257, 256), (513, 263), (1025, 264), (600, 530), (1500, 1500)])
+@pytest.mark.parametrize("sides", [(), (14,)])
+def test_a_team_of_threads_gives_the_bits_of_one(shape, sides, dtype, monkeypatch):
+    X, y = gaussian(*shape, dtype, sides)
+    with threadpool_limits(1):
+        alone = householder(X, y)
+    monkeypatch.setattr(factor, "thread_limit", lambda: 3)
+    np.testing.assert_array_equal(householder(X, y), alone)
+    assert ratio(X, y, alone) < 30
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (40, 5), (700, 13)])
@@ -98,8 +111,9 @@ def test_a_read_only_file_is_not_copied(solver, tmp_path):
     assert peak < y.nbytes
 
 
-def test_python_threads_get_the_same_bits():
-    X, y = gaussian(100_000, 20)
+@pytest.mark.parametrize("shape", [(100_000, 20), (700, 300)])
+def test_python_threads_get_the_same_bits(shape):
+    X, y = gaussian(*shape)
     with ThreadPoolExecutor(6) as pool:
         answers = list(pool.map(lambda _: householder(X, y).tobytes() + lsqbench.solve(X, y).tobytes(), range(18)))
     assert len(set(answers)) == 1

@@ -107,17 +107,17 @@ class Array:
         if kind.layout == "C":
             self.strides[-1] = cgutils.intp_t(self.itemsize)
 
-    def _address(self, index: Sequence[Value | int], kind: Any) -> Any:
+    def address(self, *index: Value | int, of: Any = None) -> Any:
         address = self.data
         for stride, position in zip(self.strides, index, strict=True):
             address = self.builder.gep(address, [(Value(self.builder, stride) * position).raw])
-        return self.builder.bitcast(address, kind.as_pointer())
+        return self.builder.bitcast(address, (self.element if of is None else of).as_pointer())
 
     def zeros(self) -> Value:
         return Value(self.builder, ir.Constant(ir.VectorType(self.element, self.lanes), None))
 
     def load(self, *index: Value | int, lanes: int = 0) -> Value:
-        address = self._address(index, ir.VectorType(self.element, lanes or self.lanes))
+        address = self.address(*index, of=ir.VectorType(self.element, lanes or self.lanes))
         return Value(self.builder, self.builder.load(address, align=1))
 
     def broadcast(self, *index: Value | int) -> Value:
@@ -125,7 +125,7 @@ class Array:
         return single.shuffle(single, [0] * self.lanes)
 
     def store(self, value: Value, *index: Value | int) -> None:
-        self.builder.store(value.raw, self._address(index, value.raw.type), align=1)
+        self.builder.store(value.raw, self.address(*index, of=value.raw.type), align=1)
 
 
 class Code:

@@ -1,18 +1,22 @@
 """Drive the tiled kernel: share the rows among threads, merge the triangles, rescale if need be."""
 
 import functools
+import operator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats, largest_magnitudes, require_finite
+from lsqbench.kernels.team import team_task
 from lsqbench.kernels.tiled import absorber, in_safe_range
-from lsqbench.solvers.threads import row_shares, side_by_side
+from lsqbench.solvers.threads import row_shares, side_by_side, thread_limit
 
 # Rounding errors add up from tile to tile. Longer runs of rows are halved and merged as a tree.
 LEAF_ROWS = 2**16
 THREAD_WORK = 3_500_000  # multiply-adds that repay the waking of a thread
+# From this many columns, and under this many rows for each, threads share every tile instead of the rows.
+TEAM_COLS, TEAM_ROWS_PER_COL = 256, 7
 
 
 class _Part(NamedTuple):
@@ -50,6 +54,10 @@ def _fold_on_threads(X: Floats, Y: Floats, scales: Floats) -> _Part:
     worthwhile = rows * len(scales) * (pivots + 8) // THREAD_WORK
     if worthwhile < 2:
         return _fold_rows(X, Y, scales, pivots)
+    if pivots >= TEAM_COLS and rows < TEAM_ROWS_PER_COL * pivots and thread_limit() > 1:
+        R = np.zeros((len(scales), pivots), scales.dtype)
+        side_by_side(operator.call, [team_task(X, Y, scales, R)] * min(thread_limit(), 2 * pivots // TEAM_COLS))
+        return _Part(R, pivots, in_safe_range(R))
     shares = row_shares(rows, min(worthwhile, 2 * rows // pivots, rows))
     parts = side_by_side(lambda share: _fold_rows(X[share], Y[share], scales, pivots), shares)
     while len(parts) > 1:

@@ -1,0 +1,83 @@
+"""Several threads on one tile, for problems with few rows per column.
+
+There, merging a triangle from each thread would cost as much as making it. Instead threads take
+numbered jobs (load some rows, or fold one group of columns) and finish them in order. A job waits
+only for jobs that a running thread already holds, so a thread that never starts cannot block the rest.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lsqbench.inputs import Floats
+from lsqbench.kernels.fold import GROUP, fold_group, new_stack, new_work, tile_size
+from lsqbench.kernels.jit import for_any_layout, packed, strided
+from lsqbench.kernels.reflectors import PANEL
+from lsqbench.kernels.tiles import LINE_BYTES, load_problem, new_tile, plan_ahead
+from lsqbench.kernels.vectors import Array, Code, Value, emitted
+
+Counters = NDArray[np.int64]
+_TAKEN, _FINISHED = 0, LINE_BYTES  # places in the counters, cache lines apart
+
+
+@emitted
+def _take(code: Code, counters: Array, job: Array) -> None:
+    number = code.builder.atomic_rmw("add", counters.address(_TAKEN), counters.element(1), "monotonic")
+    code.builder.store(number, job.address(0))
+
+
+@emitted
+def _wait_for(code: Code, counters: Array, jobs: Value) -> None:
+    """Spin until this many jobs are finished. That takes microseconds, and sleeping would take longer."""
+    builder = code.builder
+    again, done = builder.append_basic_block("again"), builder.append_basic_block("done")
+    builder.branch(again)
+    builder.position_at_end(again)
+    finished = builder.load_atomic(counters.address(_FINISHED), "acquire", 8)
+    builder.cbranch(builder.icmp_signed("<", finished, jobs.raw), again, done)
+    builder.position_at_end(done)
+
+
+@emitted
+def _announce(code: Code, counters: Array, jobs: Value) -> None:
+    code.builder.store_atomic(jobs.raw, counters.address(_FINISHED), "release", 8)
+
+
+def _join_in(
+    X: Floats, Y: Floats, scales: Floats, R: Floats, tile: Floats, couplings: Floats, counters: Counters
+) -> None:
+    """Do jobs until [X Y]·diag(scales) is all folded into R, which starts as zeros."""
+    rows, cols = len(X), len(R)
+    height = tile_size(rows, cols, R.shape[1], R.itemsize)[0]
+    groups, work, job = -(-cols // GROUP), new_work(R, tile, couplings), np.empty(1, np.int64)
+    plan_ahead(X, Y, 0, 0, work.queue)
+    while True:
+        _take(counters, job)
+        number, part = divmod(job[0], 1 + groups)  # each tile has one job to load it, and one for each group
+        top, loading = number * height, job[0] - part
+        if top >= rows:
+            return
+        stack = new_stack(R, min(top, R.shape[1]), min(height, rows - top), 0)
+        if part == 0:
+            _wait_for(counters, loading)
+            load_problem(X, Y, top, stack.rows, 0, scales, tile)
+        for earlier in range(part):
+            _wait_for(counters, min(loading + earlier + 2, job[0]))
+            fold_group(work, stack, (part - 1) * GROUP, earlier * GROUP, (earlier + 1) * GROUP)
+        _announce(counters, job[0] + 1)
+
+
+def team_task(X: Floats, Y: Floats, scales: Floats, R: Floats) -> Callable[[], None]:
+    """What each thread of the team calls. R is complete once every call has returned."""
+    tile = new_tile(len(R), tile_size(len(X), len(R), R.shape[1], R.itemsize)[1], R)
+    shared = R, tile, np.empty((len(R), PANEL), R.dtype), np.zeros(_FINISHED + 1, np.int64)
+    return functools.partial(_compiled(X.dtype, Y.dtype, R.dtype), X, Y, scales, *shared)
+
+
+@functools.cache
+def _compiled(x_type: np.dtype[Any], y_type: np.dtype[Any], working: np.dtype[Any]) -> Callable[..., None]:
+    matrices, counters = [packed(working, 2)] * 3, packed(np.dtype(np.int64), 1)
+    return for_any_layout(_join_in, strided(x_type), strided(y_type), packed(working, 1), *matrices, counters)
