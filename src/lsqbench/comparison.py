@@ -19,6 +19,7 @@ from lsqbench.text import printable
 from lsqbench.timing import settle
 
 _NOTABLE_KAPPA = 1e3  # under this, even the normal equations keep ten digits
+_HOPELESS_GRAM = 2000  # columns past which it is not worth waiting to see a wide problem fail
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,6 +85,9 @@ def compare(
     attempts = {}
     for solver in choose_solvers(solvers):
         progress(solver.name)
+        if solver.forms_gram and cols > max(rows, _HOPELESS_GRAM):
+            attempts[solver.name] = Attempt("skipped", note=f"XᵀX would be {cols} × {cols}, and singular")
+            continue
         if solver.streams:
             attempt(solver, design[: 2 * cols], target[: 2 * cols])  # compiles for this input's precision
             if design.size > 500_000:

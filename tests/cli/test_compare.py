@@ -73,3 +73,11 @@ def test_nist_is_scored_against_its_certified_values(command, data):
     certified = {entry["solver"]: entry["certified_digits"] for entry in found["solvers"]}
     assert certified["refined"] == pytest.approx(7.6, abs=0.1)
     assert certified["numpy"] < 0.1
+
+
+def test_a_very_wide_problem_builds_no_huge_gram_matrix():
+    X = np.random.default_rng(0).standard_normal((2, 400_000))
+    with pytest.raises(ValueError, match="GB of memory"):
+        lsqbench.solve(X, [1, 2], "cholesky")
+    result = lsqbench.compare(X[:, :3000], [1, 2], ["cholesky", "refined"])
+    assert ([row.status for row in result], result.safe) == (["skipped", "ok"], ["refined"])

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from lsqbench.errors import BreakdownError, unknown_name
-from lsqbench.inputs import Floats, require_finite
+from lsqbench.inputs import Floats, require_finite, require_memory
 from lsqbench.solvers import householder, lapack, normal_equations, peers
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.refined import refined
@@ -36,6 +36,8 @@ class Solver:
             raise ValueError(f"solver {self.name!r} needs a package that is missing: pip install {self.needs}")
         require_finite("X", X)
         require_finite("y", y)
+        if self.forms_gram and X.shape[1] > 5000:
+            require_memory(X.shape[1], X.shape[1], copies=4)
         try:
             with np.errstate(all="ignore"):
                 coef, rank = self.method(X.astype(y.dtype, copy=False), y)
