@@ -131,6 +131,19 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert python(code) == "True"
 
 
+def test_a_thread_that_outlives_the_main_one_can_solve():
+    code = """
+import threading, numpy as np
+from lsqbench import solve
+X = np.random.default_rng(0).standard_normal((100_000, 20))
+def late():
+    threading.main_thread().join()
+    print(solve(X, X[:, 0])[0])
+threading.Thread(target=late).start()
+"""
+    assert python(code) == "1.0"
+
+
 def test_the_usual_ways_to_limit_threads():
     with threadpool_limits(1):
         assert threads.thread_limit() == 1

@@ -6,6 +6,7 @@ release the GIL, on a pool that a forked child builds anew, are safe in both.
 
 import functools
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -32,9 +33,17 @@ def _blas_libraries() -> list[Any]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
 
 
+def _numba_limit() -> int:
+    try:
+        numba.threading_layer()
+    except ValueError:  # not started, so no limit was set; asking would start it, and break a later fork
+        return numba.config.NUMBA_NUM_THREADS
+    return numba.get_num_threads()
+
+
 def thread_limit() -> int:
     """The tighter of Numba's limit and BLAS's, so that each usual way to limit threads works."""
-    return min([numba.get_num_threads(), *(library.num_threads for library in _blas_libraries())])
+    return min([_numba_limit(), *(library.num_threads for library in _blas_libraries())])
 
 
 def row_shares(rows: int, most: int) -> list[slice]:
@@ -45,5 +54,10 @@ def row_shares(rows: int, most: int) -> list[slice]:
 
 def side_by_side(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """`function` of each task, in order. The calling thread takes the first."""
-    others = [_pool().submit(function, task) for task in tasks[1:]]
+    try:
+        others = [_pool().submit(function, task) for task in tasks[1:]]
+    except RuntimeError:
+        if threading.main_thread().is_alive():
+            raise
+        return list(map(function, tasks))  # pools close with the main thread, but other threads may go on
     return [function(tasks[0]), *(other.result() for other in others)]
