@@ -77,12 +77,12 @@ def save_figure(results: Results, name: str, style: Style, folder: Path) -> None
         drawn.savefig(svg, format="svg", metadata={"Date": None})
         write_whole(folder / f"{name}.pdf", pdf.getvalue())
         write_whole(folder / f"{name}.svg", _compact(svg.getvalue()))
-        write_whole(folder / f"{name}.png", _png(drawn, 160 if style.side_by_side else 240))
+        write_whole(folder / f"{name}.png", _png(drawn, 160 if style.side_by_side else 200))
 
 
 def _compact(svg: str) -> str:
     """Without indentation, and with positions to a hundredth of a point: the report embeds every one."""
-    svg = re.sub(r' (?:d|x|y)="[^"]*"', lambda place: re.sub(r"(\.\d\d)\d+", r"\1", place[0]), svg)
+    svg = re.sub(r' (?:d|x|y)="[^"]*"|translate\([^)]*\)', lambda place: re.sub(r"(\.\d\d)\d+", r"\1", place[0]), svg)
     return re.sub(r" *\n\s*", "\n", svg)
 
 

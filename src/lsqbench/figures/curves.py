@@ -88,7 +88,7 @@ def error_curves(
                 linestyle="none",
                 marker=look["marker"],
                 color=look["color"],
-                markersize=size,
+                markersize=1.3 * size,
             )
         if name in failing:
             share = np.array([np.isnan(seeds).mean() for seeds in values])

@@ -69,7 +69,7 @@ def speed(canvas: Canvas) -> None:
         canvas.axes(ax, "speed, best LAPACK route = 1", log="x", title=_threads(threads))
         ax.axvline(1, color="0.35", zorder=1)
         looks = {name: (canvas.style.label(name), canvas.look(name)) for name in solvers}
-        looks["limit"] = "hardware limit", {**SERIES[1], "marker": "|", "markersize": canvas.style.font_size}
+        looks["limit"] = "hardware limit for QR", {**SERIES[1], "marker": "|", "markersize": canvas.style.font_size}
         for name, (label, look) in looks.items():
             canvas.line(ax, seconds["lapack"] / seconds[name], range(count), label, **{**look, "linestyle": "none"})
         ax.set_yticks(range(count), shapes)

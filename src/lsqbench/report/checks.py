@@ -26,8 +26,8 @@ def hand_examples(results: Results, style: Style) -> Iterator[Passage]:
     header = ("solver", "intercept", "slope", r"$\|@X^T@r\|_\infty$", "trace $H$")
     for points, rows in results["hand-examples"].groups("case"):
         text = (
-            rf"The means are $\bar{{x}}$ = {rows.first('mean_x'):.6g} and $\bar{{@y}}$ = {rows.first('mean_y'):.6g}. "
-            r"The slope $\sum(x_i-\bar{x})(@y_i-\bar{@y})/\sum(x_i-\bar{x})^2$ is "
+            rf"The means are $m_x$ = {rows.first('mean_x'):.6g} and $m_@y$ = {rows.first('mean_y'):.6g}. "
+            r"The slope $\sum(x_i-m_x)(@y_i-m_@y)/\sum(x_i-m_x)^2$ is "
             f"{rows.first('formula_slope'):.6g}, and the line through the means has intercept "
             f"{rows.first('formula_intercept'):.6g}. The residual should be orthogonal to the columns, and the hat "
             f"matrix $H$ should have the rank, {rows.first('true_rank'):.0f}, as its trace."

@@ -53,7 +53,7 @@ def write_report(results: Results, style: Style, out: Path) -> Path:
         grid, caption = summary = summary_grid(summarise(results), style)
         table = markup.latex_table(grid)
         snippets["summary.tex"] = (
-            f"\\begin{{table}}\n\\centering\n{table}\\caption{{{markup.latex(caption)}}}\n\\end{{table}}\n"
+            f"\\begin{{table*}}\n\\centering\n{table}\\caption{{{markup.latex(caption)}}}\n\\end{{table*}}\n"
         )
         snippets["summary.md"] = f"{markup.markdown_table(grid)}\n{markup.markdown(caption)}\n"
     (out / "snippets").mkdir(parents=True, exist_ok=True)
