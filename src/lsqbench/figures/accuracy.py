@@ -95,7 +95,7 @@ def residual_map(canvas: Canvas) -> None:
             "digits"
         ]
         canvas.axes(ax, title=canvas.short_label(name, 16))
-        label_powers(ax.xaxis, 4)
+        label_powers(ax.xaxis, 3)
         ax.grid(False)
         ax.pcolormesh(_edges(kappas), _edges(residuals), digits, norm=levels, cmap="cividis")
         failed = own.keep(np.isnan(own["digits"]))
