@@ -26,7 +26,7 @@ class _Solve:
     version = "1"
     rounds = 1
     repeat = (3, 15, 0.2)
-    warmup_time = 0
+    warmup_time = 0.01
 
     def setup(self, solver: str, shape: str, dtype: str = "float64", order: str = "C") -> None:
         self.X, self.y = _checked_problem(solver, shape, dtype, order)

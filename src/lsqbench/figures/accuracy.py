@@ -96,6 +96,7 @@ def residual_map(canvas: Canvas) -> None:
         ]
         canvas.axes(ax, title=canvas.short_label(name, 16))
         label_powers(ax.xaxis, 3)
+        ax.set_yticks([1e-16, 1e-8, 1])
         ax.grid(False)
         ax.pcolormesh(_edges(kappas), _edges(residuals), digits, norm=levels, cmap="cividis")
         failed = own.keep(np.isnan(own["digits"]))
