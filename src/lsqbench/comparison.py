@@ -89,7 +89,7 @@ def compare(
             attempts[solver.name] = Attempt("skipped", note=f"XᵀX would be {cols} × {cols}, and singular")
             continue
         if solver.streams:
-            attempt(solver, design[: 2 * cols], target[: 2 * cols])  # compiles for this input's precision
+            attempt(solver, design, target)  # compiles whichever kernels this input needs
             if design.size > 500_000:
                 settle()
         else:

@@ -17,6 +17,7 @@ from lsqbench.table import Row
 def conditioning(study: Study) -> Iterator[Row]:
     """κ(X) comes from Gram–Schmidt and κ(XᵀX) from an inverse: squaring one would prove nothing."""
     rows, cols, dtype = max(study.rows, study.cols), min(study.rows, study.cols), study.dtypes[0]
+    rows = min(rows, max(1000, 2 * cols))  # κ does not need more, and each entry becomes a ball
     for kappa in study.kappa_grid(16):
         for seed in study.seed_range(3):
             problem = make_problem(rows, cols, kappa, dtype=dtype, seed=seed)

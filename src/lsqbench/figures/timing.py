@@ -5,6 +5,7 @@ from matplotlib.ticker import NullLocator
 
 from lsqbench.figures.canvas import SERIES, Canvas, label_powers
 from lsqbench.figures.curves import KAPPA
+from lsqbench.figures.palette import HEADLINE
 from lsqbench.inputs import Floats
 from lsqbench.table import NoData, Table
 
@@ -17,7 +18,7 @@ def _threads(count: float) -> str:
 
 def runtime(canvas: Canvas) -> None:
     table = canvas.results["runtime"]
-    solvers = canvas.solvers(table, ("inverse", "cholesky", "householder", "householder-plain", "lapack-qr", "svd"))
+    solvers = canvas.solvers(table, (*HEADLINE, "householder-plain"))
     sweeps = {
         "kappa": ("kappa_target", KAPPA),
         "rows": ("rows", "rows $@rows$"),
