@@ -1,0 +1,72 @@
+import doctest
+import re
+import runpy
+import shlex
+import sys
+
+import numpy as np
+import pytest
+from support import ROOT
+
+from lsqbench.experiments import EXPERIMENTS
+from lsqbench.figures import FIGURES
+from lsqbench.problems.families import FAMILIES
+from lsqbench.solvers.registry import SOLVERS
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+def test_python_examples(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    text = "\n\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))
+    result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(
+        doctest.DocTestParser().get_doctest(text, {}, page, page, 0)
+    )
+    assert result.attempted
+    assert not result.failed
+
+
+def test_the_readmes_commands(command, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = re.findall(r"(?m)^lsqbench (.*)", (ROOT / "README.md").read_text("utf-8"))
+    assert len(lines) >= 4
+    for line in lines:
+        status, _, err = command(*shlex.split(line, comments=True))
+        assert status == 0, err
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r'(?:\]\(|src=")([^)"#]+)', page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "names"), [("solvers", SOLVERS), ("problems", FAMILIES), ("results", EXPERIMENTS), ("gallery", FIGURES)]
+)
+def test_every_name_is_documented(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def run_example(path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["example", str(path)])
+    runpy.run_path(str(ROOT / "examples/california_housing.py"), run_name="__main__")
+    return {
+        name: list(map(float, values)) for name, *values in map(str.split, capsys.readouterr().out.splitlines()[2:])
+    }
+
+
+def test_the_housing_example_on_generated_data(tmp_path, monkeypatch, capsys):
+    table = np.random.default_rng(0).uniform(1, 9, (200, 9))
+    table[:, 8] = 1e5 * table[:, 7] + table[:, 8]
+    np.savetxt(tmp_path / "houses.data", table, delimiter=",")
+    _, r2, digits = run_example(tmp_path / "houses.data", monkeypatch, capsys)["refined"]
+    assert (r2, digits) == (1, 16)
+
+
+def test_the_housing_example_on_the_census(data, monkeypatch, capsys):
+    found = run_example(data / "california/cal_housing.data", monkeypatch, capsys)
+    assert found["inverse"][:2] == found["sklearn"][:2] == pytest.approx([0.5306, 0.5958], abs=1e-4)
+    assert found["inverse"][2] < found["refined"][2]
