@@ -27,11 +27,13 @@ bench bench-limits: .venv/has-dev
 asv-check: .venv/has-dev
 	$(BIN)/asv check --environment existing
 
+# Plain asv keeps its results apart from the committed ones: `asv compare` refuses a folder with two machines.
 history: .venv/has-dev
+	sed 's|.asv/results|results/asv|' asv.conf.json > .asv-history.json
 	$(BIN)/asv machine --yes >/dev/null
 	$(BIN)/asv machine --machine $(MACHINE)
-	$(BIN)/asv run --machine $(MACHINE) --skip-existing-successful --show-stderr $(COMMITS)
-	$(BIN)/asv publish
+	$(BIN)/asv run --config .asv-history.json --machine $(MACHINE) --skip-existing-successful --show-stderr $(COMMITS)
+	$(BIN)/asv publish --config .asv-history.json
 	@echo "Browse it with: $(BIN)/asv preview"
 
 .venv/has-%: pyproject.toml
