@@ -80,6 +80,7 @@ def test_no_header(read, text):
     ("text", "message", "remedy"),
     [
         ("0,1,2\n" + BODY, "header or data; add --header", {"header": True}),
+        ("1990,2000,2024\n" + BODY, "header or data; add --header", {"header": True}),
         ("size,2020,price\n" + BODY, "header or data; add --header", {"header": True}),
         ("Prices\n" + BODY, "title or the header", {"skip": 1}),
         ("Prices, 2020, draft\n" + CLEAN, "--skip", {"skip": 1}),

@@ -32,9 +32,9 @@ def _is_header(row: RawRow, below: Sequence[RawRow]) -> bool:
     numbers = [cell for cell in above_numbers if is_number(cell)]
     if not numbers:
         return not any(map(is_number, row))
-    # Years, wavelengths and pandas' 0, 1, 2 are names that rise in equal steps.
-    steps = set(np.diff([int(cell) for cell in numbers]).tolist()) if all(map(str.isdecimal, numbers)) else {0}
-    counts_up = len(steps) == 1 and min(steps) > 0 and (len(numbers) > 2 or numbers == ["0", "1"])
+    # Years, wavelengths and pandas' 0, 1, 2 are names, and they rise from column to column.
+    rising = (np.diff([float(cell.replace(",", ".").replace("−", "-")) for cell in numbers]) > 0).all()
+    counts_up = numbers == ["0", "1"] or (rising and len(numbers) >= (3 if all(map(str.isdecimal, numbers)) else 6))
     if len(numbers) < len(above_numbers) or counts_up:
         raise ValueError(f"cannot tell whether the row {_shown(row)} is a header or data; {_CHOOSE}")
     return False
