@@ -165,6 +165,11 @@ def test_dependence_up_to_rounding_counts(rows, dtype, unit):
     np.testing.assert_allclose(model.coef, [*shortest, basic[2]], rtol=1000 * np.finfo(dtype).eps)
 
 
+@pytest.mark.parametrize("tiny", [1e-30, 1e-50, 1e-250])
+def test_a_tiny_coefficient_is_not_taken_for_zero(tiny):
+    assert lsqbench.solve(3 * np.eye(4, 3), [1, tiny, 0, 1]).tolist() == [1 / 3, tiny / 3, 0]
+
+
 def test_the_rank_gap_stays_open_at_a_million_rows():
     problem = lsqbench.make_problem(1_000_000, 4, 9e12, residual=1)
     exact = lsqbench.exact_solution(problem.X, problem.y)

@@ -74,19 +74,21 @@ def correct(R: Floats, basis: Exponents, sums: Floats, theta: Floats) -> tuple[f
 
 
 @kernel
-def extent(theta: Floats, exponents: Exponents) -> tuple[float, float, float]:
-    """θ's smallest and largest magnitude, and its largest in the user's units.
+def extent(theta: Floats, guess: Floats, exponents: Exponents) -> tuple[float, float, float, float]:
+    """θ's smallest magnitude, its smallest that stayed near `guess`, its largest, and that in the user's units.
 
     The last is measured on the scale of the shortest column, where an error weighs most.
     """
-    smallest, largest, in_user_units, shortest = math.inf, 0.0, 0.0, exponents[0]
+    smallest, steady, largest, in_user_units, shortest = math.inf, math.inf, 0.0, 0.0, exponents[0]
     for j in range(theta.shape[1]):
         shortest = min(shortest, exponents[j])
     for j in range(theta.shape[1]):
         size = abs(theta[0, j])
         smallest, largest = min(smallest, size), max(largest, size)
         in_user_units = max(in_user_units, math.ldexp(size, shortest - exponents[j]))
-    return smallest, largest, in_user_units
+        if abs(theta[0, j] - guess[j]) < size / 2:
+            steady = min(steady, size)
+    return smallest, steady, largest, in_user_units
 
 
 @kernel

@@ -11,7 +11,8 @@ from lsqbench.solvers.refined.iteration import AIM, Triangle, U, refine
 from lsqbench.solvers.refined.passes import gradient
 from lsqbench.solvers.refined.solution import Side
 
-# A coefficient that adds less than this share to the fit may well be zero, and have no last bit.
+# A coefficient that adds less than this share to the fit may well be zero, and have no last bit,
+# unless refinement leaves it where QR put it: rounding noise would not stay.
 NEGLIGIBLE = 2.0**-72
 
 
@@ -28,25 +29,24 @@ def solve_side(
     rows, cols = X.shape
     shift = target_exponent(y)
     scales[cols] = math.ldexp(1.0, -shift)
-    per_error, finest, reach = 1 / triangle.inverse_norm, 0.0, 0.0
+    theta = first_guess(triangle.R, projected, scaled_by - shift, triangle.basis, cols)
+    guess, per_error, reach = theta[0].copy(), 1 / triangle.inverse_norm, 0.0
 
     def pass_over_data(theta: Floats) -> tuple[Floats, float]:
         return gradient(X, y, scales, theta)
 
     def every_coefficient(theta: Floats) -> float:
-        nonlocal finest, reach
-        smallest, largest, in_user_units = extent(theta, exponents)
-        finest = max(smallest, NEGLIGIBLE * largest)
+        nonlocal reach
+        smallest, steady, largest, in_user_units = extent(theta, guess, exponents)
         # The error that would leave no digit. A column's largest entry is at least 1/√rows of its length.
         reach = max(smallest, min(largest / (2 * math.sqrt(rows)), in_user_units / math.sqrt(cols)))
-        return AIM * finest * per_error
+        return AIM * min(max(smallest, NEGLIGIBLE * largest), steady) * per_error
 
     def in_user_units(theta: Floats) -> float:
         every_coefficient(theta)
         return AIM * reach * per_error
 
     # This goal ignores the columns' units, so rescaling one by a power of two changes no other bit.
-    theta = first_guess(triangle.R, projected, scaled_by - shift, triangle.basis, cols)
     theta, bound = refine(triangle, theta, pass_over_data, every_coefficient)
     bound *= triangle.inverse_norm
     error = bound / reach if reach else 0.0
