@@ -12,8 +12,8 @@ from lsqbench import metrics
 from lsqbench.exact.reference import require_within_reach
 from lsqbench.inputs import Floats, as_regression, column_names, largest_magnitudes
 from lsqbench.regression import fit
-from lsqbench.regression.geometry import lengths
-from lsqbench.scoring import Attempt, Judge, Score, attempt, warm_up
+from lsqbench.regression.geometry import lengths, with_unit_columns
+from lsqbench.scoring import Attempt, Judge, Score, attempt, forward_score, warm_up
 from lsqbench.solvers.external import Function, choose_solvers
 from lsqbench.text import printable
 from lsqbench.timing import settle
@@ -105,7 +105,7 @@ def compare(
         scores = [judge.score(name, result) for name, result in attempts.items()]
     else:
         sizes = largest_magnitudes(design)
-        scores = [_against(model.coef, model.rank, sizes, name, result) for name, result in attempts.items()]
+        scores = [forward_score(name, result, model.coef, model.rank, sizes) for name, result in attempts.items()]
     truth = judge.truth if exact else model
 
     enough = round(-math.log10(metrics.unit_roundoff(target.dtype)) / 2)
@@ -116,27 +116,20 @@ def compare(
         *(text.format(_listed(labels, blamed)) for text, blamed in causes),
     ]
     return Comparison(
-        scores,
-        rows,
-        cols,
-        truth.rank,
-        truth.kappa,
-        truth.kappa_unit,
-        exact,
-        labels,
-        truth.coef,
-        {name: result.coef for name, result in attempts.items() if result.coef is not None},
-        safe,
-        [labels[j] for j in sorted({j for _, blamed in causes for j in blamed})],
-        verdict if causes else [*verdict, "No column causes trouble: the problem is well conditioned."],
+        scores=scores,
+        rows=rows,
+        cols=cols,
+        rank=truth.rank,
+        kappa=truth.kappa,
+        kappa_unit=truth.kappa_unit,
+        exact=exact,
+        names=labels,
+        coef=truth.coef,
+        answers={name: result.coef for name, result in attempts.items() if result.coef is not None},
+        safe=safe,
+        troublesome=[labels[j] for j in sorted({j for _, blamed in causes for j in blamed})],
+        verdict=verdict if causes else [*verdict, "No column causes trouble: the problem is well conditioned."],
     )
-
-
-def _against(coef: Floats, rank: int, sizes: Floats, name: str, result: Attempt) -> Score:
-    if result.coef is None:
-        return Score(name, result.status, None, result.seconds, note=result.note)
-    errors = metrics.digits(result.coef, coef, sizes), metrics.forward_error(result.coef, coef)
-    return Score(name, result.status_at(rank), result.rank, result.seconds, *errors)
 
 
 def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[str]:
@@ -172,7 +165,7 @@ def _causes(
     elif rank < cols:
         yield "These columns are dependent, so the solution is not unique: {}.", list(map(int, dependent))
     elif kappa_unit > _NOTABLE_KAPPA:
-        weakest = np.abs(metrics.normalised_svd(X / sizes)[1][-1])
+        weakest = np.abs(metrics.normalised_svd(with_unit_columns(X))[1][-1])
         blamed = [int(j) for j in np.argsort(-weakest) if weakest[j] > 0.1 * weakest.max()]
         yield (
             "These columns are nearly collinear, the worst first: {}. Centring helps if one is the intercept.",

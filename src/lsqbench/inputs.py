@@ -73,8 +73,7 @@ def as_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     design, target = as_problem(X, y)
     if target.ndim == 2 and target.shape[1] != 1:
         raise ValueError(f"y must be a single column here, but has shape {target.shape}")
-    require_finite("X", design)
-    require_finite("y", target)
+    require_finite_problem(design, target)
     return design, target.reshape(-1)
 
 
@@ -88,6 +87,11 @@ def require_finite(name: str, array: Floats) -> None:
             index = [start + first, *rest]
             cause = "NaN" if np.isnan(array[tuple(index)]) else "Inf"
             raise ValueError(f"{name} contains {cause} at {name}{index}; every value must be finite")
+
+
+def require_finite_problem(X: Floats, y: Floats) -> None:
+    require_finite("X", X)
+    require_finite("y", y.reshape(-1) if y.size == len(y) else y)
 
 
 def require_whole(name: str, value: object, least: int) -> None:

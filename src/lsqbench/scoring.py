@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -65,6 +65,18 @@ class Score:
     note: str = ""
 
 
+def failed_score(name: str, result: Attempt) -> Score:
+    return Score(name, result.status, None, result.seconds, note=result.note)
+
+
+def forward_score(name: str, result: Attempt, coef: Floats, rank: int, column_sizes: Floats) -> Score:
+    """What can be said from the right coefficients and rank alone."""
+    if result.coef is None:
+        return failed_score(name, result)
+    errors = metrics.digits(result.coef, coef, column_sizes), metrics.forward_error(result.coef, coef)
+    return Score(name, result.status_at(rank), result.rank, result.seconds, *errors)
+
+
 def kind_of_answer(forward_error: float, fitted_error: float, dtype: str) -> str:
     """To a problem with many minimisers. Half the digits count as right: the kinds differ by far more."""
     tolerance = metrics.unit_roundoff(dtype) ** 0.5
@@ -87,19 +99,14 @@ class Judge:
 
     def score(self, name: str, result: Attempt) -> Score:
         if result.coef is None:
-            return Score(name, result.status, None, result.seconds, note=result.note)
+            return failed_score(name, result)
         misfit = self.truth.misfit(result.coef)
-        return Score(
-            name,
-            result.status_at(self.truth.rank),
-            result.rank,
-            result.seconds,
-            metrics.digits(result.coef, self.truth.coef, self._column_sizes),
-            metrics.forward_error(result.coef, self.truth.coef),
-            metrics.backward_error(*self._svd, misfit.size, misfit.residual, misfit.gradient),
-            misfit.fitted_error,
-            math.hypot(*misfit.gradient),
+        return replace(
+            forward_score(name, result, self.truth.coef, self.truth.rank, self._column_sizes),
+            backward_error=metrics.backward_error(*self._svd, misfit.size, misfit.residual, misfit.gradient),
+            fitted_error=misfit.fitted_error,
+            gradient=math.hypot(*misfit.gradient),
         )
 
-    def run(self, solver: Solver, budget: float = 0.0) -> Score:
-        return self.score(solver.name, attempt(solver, self.X, self.y, budget))
+    def run(self, solver: Solver) -> Score:
+        return self.score(solver.name, attempt(solver, self.X, self.y))

@@ -18,10 +18,10 @@ from lsqbench.results import Results
 from lsqbench.table import NoData
 
 
-def _draw(folder: Path, style: Style, out: Path, name: str) -> str | None:
+def _draw(results: Results, style: Style, out: Path, name: str) -> str | None:
     """Returns what is missing, if the figure cannot be drawn."""
     try:
-        save_figure(Results(folder), name, style, out / "figures")
+        save_figure(results, name, style, out / "figures")
     except NoData as missing:
         return str(missing)
     return None
@@ -29,7 +29,8 @@ def _draw(folder: Path, style: Style, out: Path, name: str) -> str | None:
 
 def draw_all(folder: Path, style: Style, out: Path, names: Sequence[str] = ()) -> Path:
     """Every figure that the results support, or just those named, and then the report."""
-    draw, results = partial(_draw, folder, style, out), Results(folder)
+    results = Results(folder)
+    draw = partial(_draw, results, style, out)
     wanted = list(names or FIGURES)
     with Steps(1) as steps:
         steps.begin("drawing")

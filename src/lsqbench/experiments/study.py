@@ -11,7 +11,7 @@ from lsqbench.exact.reference import require_within_reach
 from lsqbench.inputs import require_memory, require_real, require_whole
 from lsqbench.problems.families import FAMILIES
 from lsqbench.problems.generate import DTYPES, make_problem
-from lsqbench.scoring import Judge, Score, warm_up
+from lsqbench.scoring import Attempt, Judge, failed_score, warm_up
 from lsqbench.solvers.external import choose_solvers
 from lsqbench.solvers.registry import Solver
 
@@ -91,7 +91,7 @@ class Study:
                 yield {
                     "solver": solver.name,
                     **setting,
-                    **asdict(Score(solver.name, "skipped", None, float("nan"), note=str(error))),
+                    **asdict(failed_score(solver.name, Attempt("skipped", note=str(error)))),
                 }
             return
         judge, u = Judge(problem.X, problem.y), metrics.unit_roundoff(dtype)

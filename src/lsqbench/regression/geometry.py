@@ -49,7 +49,7 @@ def _triangle(X: Floats, unit_columns: bool = False) -> Floats:
     """R of a tall X, up to a common factor if X's scale is extreme."""
     R, exponents = factor(X, X[:, :1], FLOAT64)
     if unit_columns:
-        return R[:-1].T / lengths(R[:-1], 1)
+        return with_unit_columns(R[:-1].T)
     return R[:-1].T if exponents is None else np.ldexp(R[:-1].T, exponents[:-1] - exponents.max())
 
 
@@ -58,11 +58,16 @@ def lengths(A: Floats, axis: int) -> Floats:
     return np.hypot.reduce(A, axis=axis, initial=0.0, dtype=np.float64)
 
 
+def with_unit_columns(A: Floats) -> Floats:
+    """Columns of zeros stay as they are."""
+    sizes = lengths(A, 0)
+    return A / np.where(sizes > 0, sizes, 1)
+
+
 def condition(X: Floats, unit_columns: bool) -> float:
     """κ₂ of a full-rank X as ‖R‖‖R⁻¹‖, which unlike an SVD stays accurate when units differ widely."""
     if len(X) < X.shape[1]:
-        sizes = lengths(X, 0) if unit_columns else np.ones(1)
-        X = X / np.where(sizes > 0, sizes, 1)
+        X = with_unit_columns(X) if unit_columns else X
         R = _triangle(X[:, np.argsort(-lengths(X, 0))].T)  # heavy rows first, as Householder QR likes
     else:
         R = _triangle(X, unit_columns)

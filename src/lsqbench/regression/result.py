@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lsqbench.inputs import Floats, as_design, column_names, require_finite
 from lsqbench.metrics import unit_roundoff
-from lsqbench.regression.geometry import Frame, condition, lengths, orthonormal_frame
+from lsqbench.regression.geometry import Frame, condition, lengths, orthonormal_frame, with_unit_columns
 from lsqbench.solvers.refined import CUTOFF, analyse, rounded
 from lsqbench.solvers.refined.passes import residual
 from lsqbench.solvers.refined.solution import Solution
@@ -59,8 +59,7 @@ class Fit:
         """The columns that take part in a dependency: by name for a data frame, else by position."""
         found = self._plain.dependent
         if not found and self.rank < self._X.shape[1]:  # wide: all but the columns that no others can replace
-            sizes = lengths(self._X, 0)
-            Q = np.linalg.qr((self._X / np.where(sizes > 0, sizes, 1)).T)[0]
+            Q = np.linalg.qr(with_unit_columns(self._X).T)[0]
             found = tuple(np.flatnonzero((Q * Q).sum(axis=1) < 1 - 1e-12).tolist())
         return tuple(self.names[j] for j in found) if self.names else found
 

@@ -10,7 +10,7 @@ from lsqbench.figures.style import Style, literal
 from lsqbench.metrics import Slope, loglog_slope
 from lsqbench.report.markup import Grid, number
 from lsqbench.results import Results
-from lsqbench.table import NoData, Table
+from lsqbench.table import Table
 
 # Above the floor that rounding sets, and below where the normal equations have nothing left to lose.
 WINDOWS = {"float64": (1e2, 1e7), "float32": (1e1, 1e3)}
@@ -80,8 +80,6 @@ def summarise(results: Results) -> Summary:
                 first.first("kappa_target") if first else math.nan,
             )
         )
-    if not lines:
-        raise NoData("no solver ran")
     return Summary(lines, window(rows), hard.first("kappa_target"), setting(rows))
 
 

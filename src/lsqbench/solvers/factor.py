@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lsqbench.inputs import Floats, largest_magnitudes, require_finite
+from lsqbench.inputs import Floats, largest_magnitudes, require_finite_problem
 from lsqbench.kernels.team import team_task
 from lsqbench.kernels.tiled import absorber, in_safe_range
 from lsqbench.solvers.threads import row_shares, side_by_side, thread_limit
@@ -82,8 +82,7 @@ def factor(X: Floats, Y: Floats, working: np.dtype[Any]) -> tuple[Floats, NDArra
         return R, None
     largest = np.concatenate([largest_magnitudes(X), largest_magnitudes(Y)])
     if not np.isfinite(largest).all():
-        require_finite("X", X)
-        require_finite("y", Y[:, 0] if Y.shape[1] == 1 else Y)
+        require_finite_problem(X, Y)
     limit = -np.finfo(working).minexp
     exponents = np.frexp(largest)[1].clip(-limit, limit)
     return _fold_on_threads(X, Y, np.ldexp(working.type(1), -exponents)).R, exponents

@@ -7,7 +7,7 @@ dependent columns it returns huge coefficients or breaks down, and `refined` is 
 import numpy as np
 
 from lsqbench.errors import BreakdownError, overflow
-from lsqbench.inputs import Floats, require_finite
+from lsqbench.inputs import Floats, require_finite_problem
 from lsqbench.kernels.plain import triangularise
 from lsqbench.kernels.triangular import back_substitute
 from lsqbench.solvers.answer import Answer
@@ -38,8 +38,7 @@ def plain(X: Floats, y: Floats) -> Answer:
 
 def _require_tall(X: Floats, y: Floats) -> None:
     if len(X) < X.shape[1]:
-        require_finite("X", X)
-        require_finite("y", y)
+        require_finite_problem(X, y)
         raise BreakdownError.because("Householder QR needs at least as many rows as columns")
 
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from lsqbench.errors import BreakdownError, unknown_name
-from lsqbench.inputs import Floats, require_finite, require_memory
+from lsqbench.inputs import Floats, require_finite_problem, require_memory
 from lsqbench.solvers import householder, lapack, normal_equations, peers
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.refined import refined
@@ -34,8 +34,7 @@ class Solver:
             return self.method(X, y)
         if self.needs and not self.installed:
             raise ValueError(f"solver {self.name!r} needs a package that is missing: pip install {self.needs}")
-        require_finite("X", X)
-        require_finite("y", y)
+        require_finite_problem(X, y)
         if self.forms_gram and X.shape[1] > 5000:
             require_memory(X.shape[1], X.shape[1], copies=4)
         try:

@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from lsqbench.errors import overflow
-from lsqbench.inputs import FLOAT64, Exponents, Floats, require_finite
+from lsqbench.inputs import FLOAT64, Exponents, Floats, require_finite_problem
 from lsqbench.kernels.correction import equilibrate
 from lsqbench.kernels.triangular import inverse_norm
 from lsqbench.solvers.answer import Answer
@@ -82,8 +82,7 @@ def _rank(columns: Floats, cutoff: float) -> int:
 
 def _with_independent_rows(X: Floats, Y: Floats, cutoff: float) -> Solution | None:
     """The quick way for a wide X. None if its rows are, or in these units merely look, dependent."""
-    require_finite("X", X)
-    require_finite("y", Y[:, 0] if Y.shape[1] == 1 else Y)
+    require_finite_problem(X, Y)
     problem = MinimumNorm(X[None])
     if inverse_norm(problem.R / (np.linalg.norm(problem.R) or 1)) * cutoff < 1:
         with suppress(NotConverged):
