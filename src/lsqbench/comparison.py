@@ -12,7 +12,7 @@ from lsqbench import metrics
 from lsqbench.exact.reference import require_within_reach
 from lsqbench.inputs import Floats, as_regression, column_names, largest_magnitudes
 from lsqbench.regression import fit
-from lsqbench.regression.geometry import lengths, with_unit_columns
+from lsqbench.solvers.refined.scaled import lengths
 from lsqbench.scoring import Attempt, Judge, Score, attempt, forward_score, warm_up
 from lsqbench.solvers.external import Function, choose_solvers
 from lsqbench.text import printable

@@ -1,103 +1,119 @@
-"""The O(n²) steps of iterative refinement, compiled because on small problems Python would dominate.
+"""The O(n²) steps of iterative refinement, for several right-hand sides at once.
 
-They work in *scaled units*: column j of X is divided by 2^exponents[j], which brings its length
-near one and changes no bit of it.
+They work in *scaled units*: column j of [X Y] is divided by 2^exponents[j], which changes no bit of it.
+Each θ is an array of its words and a spare row, and has a `PROGRESS` record. Those that are no longer
+going on are left alone.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lsqbench.inputs import Exponents, Floats
+from lsqbench.kernels import stopping
 from lsqbench.kernels.compensated import distil
-from lsqbench.kernels.jit import kernel
-from lsqbench.kernels.triangular import length, solve_transposed, solve_upper
+from lsqbench.kernels.jit import helper, kernel
+from lsqbench.kernels.stopping import DONE, GO_ON
+from lsqbench.kernels.triangular import absolute_sum, length, solve_transposed, solve_upper
 
-# y is scaled to 2^HEADROOM rather than to one, so that even the last words of θ do not underflow.
-HEADROOM = 300
-
-
-@kernel
-def equilibrate(R: Floats, exponents: Exponents, scales: Floats) -> None:
-    """Bring X's columns of R to scaled units. `exponents` arrives with any scaling already done."""
-    for j in range(len(scales) - 1):
-        total = min(max(exponents[j] + math.frexp(length(R[j]))[1], -1022), 1060)
-        factor = math.ldexp(1.0, exponents[j] - total)
-        for i in range(R.shape[1]):
-            R[j, i] *= factor
-        exponents[j], scales[j] = total, math.ldexp(1.0, -total)
+Progress = NDArray[Any]
+PROGRESS = np.dtype(
+    [
+        ("verdict", "i8"),
+        ("step", "f8"),  # ‖Rδ‖
+        ("previous", "f8"),  # the step before, or zero
+        ("bound", "f8"),  # on ‖Re‖, for the error e
+        ("least", "f8"),  # ‖r‖ at the solution
+    ]
+)
 
 
-@kernel
-def target_exponent(y: Floats) -> int:
-    """The power of two by which to divide a column y."""
-    a = b = c = d = 0.0  # four running maxima do not wait for each other
-    last = len(y) - 1
-    for i in range(0, len(y), 4):
-        a, b = max(a, abs(y[i, 0])), max(b, abs(y[min(i + 1, last), 0]))
-        c, d = max(c, abs(y[min(i + 2, last), 0])), max(d, abs(y[min(i + 3, last), 0]))
-    return max(math.frexp(max(a, b, c, d))[1] - HEADROOM, -1022)
+@helper
+def exponent_of(size: float) -> int:
+    """The power of two just over `size`. The margin keeps rounding from tipping a length of exactly one."""
+    return math.frexp(size * 1.0001)[1]
 
 
-@kernel
-def first_guess(R: Floats, projected: Floats, shift: int, basis: Exponents, cols: int) -> Floats:
-    """θ = R⁻¹·projected·2^shift on the basis and zero elsewhere, as two words and a spare row."""
-    guess, theta = np.empty(len(basis)), np.zeros((3, cols))
-    for i in range(len(basis)):
-        guess[i] = math.ldexp(projected[i], shift)
-    solve_upper(R, guess)
-    for i in range(len(basis)):
-        theta[0, basis[i]] = guess[i]
-    return theta
+@helper
+def rescale(R: Floats, j: int, exponent: int, exponents: Exponents, scales: Floats) -> None:
+    """Change the unit of column j from 2^exponents[j] to 2^exponent, or as near as a factor can."""
+    exponent = min(max(exponent, -1022), 1060)
+    factor = math.ldexp(1.0, exponents[j] - exponent)
+    for i in range(R.shape[1]):
+        R[j, i] *= factor
+    exponents[j], scales[j] = exponent, math.ldexp(1.0, -exponent)
 
 
 @kernel
-def correct(R: Floats, basis: Exponents, sums: Floats, theta: Floats) -> tuple[float, float]:
-    """Solve RᵀRδ = g, where gⱼ is the sum of sums[j], and add δ to θ's words. Returns ‖Rδ‖₂ and ‖θ‖₁."""
-    count = len(theta) - 1
-    terms = np.empty((sums.shape[1], len(basis)))
-    for i in range(len(basis)):
-        for k in range(len(terms)):
-            terms[k, i] = sums[basis[i], k]
-    distil(terms, count + 1)
-    delta = terms[0]
-    solve_transposed(R, delta)
-    step = length(delta)
-    solve_upper(R, delta)
-    for i in range(len(basis)):
-        theta[count, basis[i]] = delta[i]
-    distil(theta, count)
-    size = 0.0
-    for j in range(theta.shape[1]):
-        size += abs(theta[0, j])
-    return step, size
+def equilibrate(R: Floats, y_exponents: Exponents, exponents: Exponents, scales: Floats) -> None:
+    """Bring [R QᵀY] to scaled units, with X's columns between ½ and 1 long. `exponents` has any scaling so far."""
+    cols = len(R) - len(y_exponents)
+    for j in range(len(R)):
+        exponent = exponents[j] + exponent_of(length(R[j])) if j < cols else y_exponents[j - cols]
+        rescale(R, j, exponent, exponents, scales)
 
 
 @kernel
-def extent(theta: Floats, guess: Floats, exponents: Exponents) -> tuple[float, float, float, float]:
-    """θ's smallest magnitude, its smallest that stayed near `guess`, its largest, and that in the user's units.
-
-    The last is measured on the scale of the shortest column, where an error weighs most.
-    """
-    smallest, steady, largest, in_user_units, shortest = math.inf, math.inf, 0.0, 0.0, exponents[0]
-    for j in range(theta.shape[1]):
-        shortest = min(shortest, exponents[j])
-    for j in range(theta.shape[1]):
-        size = abs(theta[0, j])
-        smallest, largest = min(smallest, size), max(largest, size)
-        in_user_units = max(in_user_units, math.ldexp(size, shortest - exponents[j]))
-        if abs(theta[0, j] - guess[j]) < size / 2:
-            steady = min(steady, size)
-    return smallest, steady, largest, in_user_units
+def first_guesses(R: Floats, projected: Floats) -> Floats:
+    """θ = R⁻¹·projected for each of its rows, in two words."""
+    thetas = np.zeros((len(projected), 3, projected.shape[1]))
+    for side in range(len(thetas)):
+        for j in range(projected.shape[1]):
+            thetas[side, 0, j] = projected[side, j]
+        solve_upper(R, thetas[side, 0])
+    return thetas
 
 
 @kernel
-def to_user_units(theta: Floats, noise: float, exponents: Exponents, shift: int) -> tuple[Floats, bool]:
-    """θ's first two words, with zeros for entries under `noise`, and whether they are finite."""
-    words, finite = np.zeros((2, theta.shape[1])), True
-    for j in range(theta.shape[1]):
-        if abs(theta[0, j]) > noise:
-            for word in range(2):
-                words[word, j] = math.ldexp(theta[word, j], shift - exponents[j])
-            finite &= math.isfinite(words[0, j])
-    return words, finite
+def solve_steps(R: Floats, terms: Floats, progress: Progress) -> None:
+    """Solve RᵀRδ = g, where g is the sum of a side's terms. δ takes the place of the first."""
+    for side in range(len(terms)):
+        if progress[side]["verdict"] == GO_ON:
+            distil(terms[side], min(terms.shape[1] - 1, stopping.WORD_COUNTS[-1]))
+            delta = terms[side, 0]
+            solve_transposed(R, delta)
+            progress[side]["step"] = length(delta)
+            solve_upper(R, delta)
+
+
+@kernel
+def add_steps(thetas: Floats, deltas: Floats, words: int, progress: Progress) -> None:
+    """θ ← θ + the first `words` rows of δ."""
+    count = thetas.shape[1] - 1
+    for side in range(len(thetas)):
+        for word in range(words if progress[side]["verdict"] == GO_ON else 0):
+            for j in range(thetas.shape[2]):
+                thetas[side, count, j] = deltas[side, word, j]
+            distil(thetas[side], count)
+
+
+@kernel
+def assess(
+    thetas: Floats, squares: Floats, wanted: Floats, inverse_norm: float, shrink: float, progress: Progress
+) -> int:
+    """Give each side its verdict, if ‖Re‖ is to be at most `wanted`. Returns how many go on."""
+    count, going = thetas.shape[1] - 1, 0
+    amplification = math.sqrt(thetas.shape[2]) * inverse_norm
+    for side in range(len(thetas)):
+        state = progress[side]
+        if state["verdict"] != GO_ON:
+            continue
+        step, size, residual = state["step"], absolute_sum(thetas[side, 0]), math.sqrt(squares[side])
+        noise = stopping.pass_noise(size, residual, amplification, count)
+        state["verdict"] = stopping.verdict(step, state["previous"] or math.inf, shrink * step, noise, wanted[side], count)
+        state["previous"], state["bound"] = step, shrink * step + noise
+        state["least"] = stopping.least_residual(residual, step, shrink, noise)
+        if size == residual == 0:
+            state["verdict"], state["bound"] = DONE, 0.0
+        going += state["verdict"] == GO_ON
+    return going
+
+
+@kernel
+def goals(thetas: Floats, guesses: Floats, exponents: Exponents, rows: int, out: Floats) -> None:
+    """out[0] ← each θ's `last_bit`, and out[1] ← its `reach`."""
+    for side in range(len(thetas)):
+        out[0, side] = stopping.last_bit(thetas[side, 0], guesses[side, 0])
+        out[1, side] = stopping.reach(thetas[side, 0], exponents, rows)

@@ -3,6 +3,8 @@
 Below the tile, column j is zero past row j, so a reflector is only ever as long as the tile is high.
 R is stored like a tile, by columns: `R[j, i]` is row i of column j. The work goes left to right, a
 group of columns at a time: the group meets every earlier panel of reflectors, then makes its own.
+
+No column of Y is ever part of a panel, so each gets the same arithmetic whichever others come with it.
 """
 
 import math
@@ -11,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import allocating, helper
+from lsqbench.kernels.jit import allocating, helper, part
 from lsqbench.kernels.reflectors import PANEL, WIDTH, subtract, sweep_panel, weigh
 from lsqbench.kernels.tiles import Queue, next_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES
@@ -50,10 +52,10 @@ def new_stack(R: Floats, filled: int, rows: int, left: int) -> Stack:
 
 
 @helper
-def tile_size(rows: int, cols: int, pivots: int, itemsize: int) -> tuple[int, int]:
+def tile_size(rows: int, pivots: int, itemsize: int) -> tuple[int, int]:
     """How many rows to take at a time, and how high a tile must be to hold them and R."""
     # Tall tiles spread each reflector's square root over more rows, but must leave room in the cache.
-    column_bytes = 4096 if cols <= 16 else 3072 if cols <= 48 else 2048
+    column_bytes = 4096 if pivots < 16 else 3072 if pivots < 48 else 2048
     lanes, tiles = VECTOR_BYTES // itemsize, -(-rows * itemsize // column_bytes)
     height = (-(-rows // tiles) + lanes - 1) & -lanes
     return height, height + pivots + PANEL + lanes
@@ -78,7 +80,7 @@ def _clear(target: Floats, col: int, start: int, stop: int) -> None:
         target[np.uint64(col), np.uint64(i)] = 0
 
 
-@helper
+@part
 def _factor_panel(work: Work, stack: Stack, first: int, start: int, stop: int) -> None:
     """Turn the columns from `first` into reflectors, over the rows from `start` to `stop`.
 
@@ -87,10 +89,11 @@ def _factor_panel(work: Work, stack: Stack, first: int, start: int, stop: int) -
     """
     R, tile, couplings, _, dots, queue = work
     left, row = stack.left, first - stack.left
-    width, steps = min(PANEL, len(tile) - first), min(PANEL, stack.steps - row)
+    width, steps = min(PANEL, R.shape[1] - first), min(PANEL, stack.steps - row)
     for col in range(first, first + width):
         _copy(tile, col, 0, R, left, row)
         _clear(tile, col, start, row)
+    for col in range(first, first + PANEL):
         _clear(couplings, col, 0, PANEL)
     head = tile[first, 0]
     for step in range(steps):
@@ -118,7 +121,7 @@ def _factor_panel(work: Work, stack: Stack, first: int, start: int, stop: int) -
     tile[first + steps - 1, row + steps - 1] = head
 
 
-@helper
+@part
 def fold_group(work: Work, stack: Stack, group: int, since: int, until: int) -> None:
     """Take the group that starts at column `group` through the panels from column `since` to `until`.
 
@@ -138,13 +141,15 @@ def fold_group(work: Work, stack: Stack, group: int, since: int, until: int) -> 
         if first >= group:
             _factor_panel(work, stack, first, start, stop)
         # All weights first: their short serial tails then overlap the next vector loop.
-        targets = range(max(group, first + PANEL), end, WIDTH)
+        last = min(first + PANEL, R.shape[1]) - 1
+        targets = range(max(group, last + 1), end, WIDTH)
         for slot, target in enumerate(targets):
             width = min(WIDTH, end - target)
-            weigh(tile, first, target, width, start, stop, couplings, weights, PANEL * slot, next_ahead(queue))
+            weigh(tile, first, last, target, width, start, stop, couplings, weights, PANEL * slot, next_ahead(queue))
         for slot, target in enumerate(targets):
             width = min(WIDTH, end - target)
-            subtract(tile, first, target, width, start, stop, weights, PANEL * slot, next_ahead(queue))
+            subtract(tile, first, last, target, width, start, stop, weights, PANEL * slot, next_ahead(queue))
     if until > group:
-        for col in range(max(group, left + ((steps + PANEL - 1) & -PANEL)), end):  # columns past the last panel
+        past_the_panels = min(left + ((steps + PANEL - 1) & -PANEL), R.shape[1])
+        for col in range(max(group, past_the_panels), end):
             _copy(tile, col, 0, R, left, steps)

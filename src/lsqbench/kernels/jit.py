@@ -1,41 +1,110 @@
-"""How every kernel is compiled and cached."""
+"""How every kernel is compiled, and how one calls another.
+
+Numba copies a called function into its caller and optimises it again, at every level and for every
+variant. So a large function is a `kernel` or a `part`: compiled once, and called by its symbol.
+"""
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import llvmlite.binding
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.core import cgutils
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.typing.templates import AbstractTemplate
+from numba.extending import lower_builtin, register_jitable
+
+from lsqbench.kernels.cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
+_OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_KERNELS: dict[str, "_Kernel"] = {}
+_LINKED: dict[str, tuple[str, tuple[Any, ...]]] = {}  # by symbol: a kernel's name, and its argument types
 
 
-def kernel(function: Function) -> Function:
-    """Compile an entry point on first call. It releases the GIL and is cached on disk."""
-    # Numba checks only the function's own file, so it would keep running a helper that changed
-    # in another. Cache files are named after the function: name it after all kernel sources.
-    function.__qualname__ = f"{function.__name__}_{_DIGEST}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    if not numba.config.DISABLE_JIT:
-        with suppress(RuntimeError):  # no writable folder at all: compile in every process
-            compiled.enable_caching()
+def _symbol(name: str, arguments: tuple[Any, ...]) -> str:
+    return f"lsqbench_{name}_{hashlib.sha256(repr(arguments).encode()).hexdigest()[:16]}"
+
+
+def _link(name: str, arguments: tuple[Any, ...]) -> Any:
+    """Compile or load this variant of a kernel, and give it a symbol that is the same in every process."""
+    _KERNELS[name].compile(arguments)
+    compiled, symbol = _KERNELS[name].overloads[arguments], _symbol(name, arguments)
+    llvmlite.binding.add_symbol(symbol, compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+    _LINKED[symbol] = name, arguments
     return compiled
 
 
-def helper(function: Function) -> Function:
-    """A function that kernels call. It cannot allocate, which spares it reference counting."""
-    return register_jitable(_nrt=False, error_model="numpy")(function)
+def _calls(compiled: Any) -> list[tuple[str, tuple[Any, ...]]]:
+    code = compiled.library.get_llvm_str()
+    return [call for symbol, call in _LINKED.items() if symbol in code]
+
+
+def _type_of_call(name: str) -> Any:
+    """What Numba sees where compiled code names a kernel."""
+
+    class Call(AbstractTemplate):  # type: ignore[misc]
+        key = f"lsqbench.{name}"
+
+        def generic(self, arguments: tuple[Any, ...], _: Any) -> Any:
+            return _link(name, tuple(map(numba.types.unliteral, arguments))).signature
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, types = context.call_conv, (signature.return_type, signature.args)
+        callee = cgutils.get_or_insert_function(
+            builder.module, convention.get_function_type(*types), _symbol(name, signature.args)
+        )
+        status, result = convention.call_function(builder, callee, *types, values)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    lower_builtin(Call.key, numba.types.VarArg(numba.types.Any))(call)
+    return numba.types.Function(Call)
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    _numba_type_ = None  # an attribute here, and a property in the base class
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        super().__init__(function, targetoptions=_OPTIONS | options)
+        assert function.__name__ not in _KERNELS, "symbols and cache entries go by name"
+        _KERNELS[function.__name__] = self
+        self._numba_type_ = _type_of_call(function.__name__)
+        self._cache = KernelCache(function, _calls, _link)
+
+    def compile(self, arguments: Any) -> Any:
+        """Even under NUMBA_DISABLE_JIT: vector loops have no form that Python could run."""
+        with global_compiler_lock:
+            disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+            try:
+                return super().compile(arguments)
+            finally:
+                numba.config.DISABLE_JIT = disabled
+
+
+def kernel(function: Function) -> Function:
+    """Compiled on first call, from Python or from another kernel. It releases the GIL and is cached on disk."""
+    return cast(Function, _Kernel(function))
+
+
+def part(function: Function) -> Function:
+    """A kernel that Python never calls. It cannot allocate, which spares it reference counting."""
+    return cast(Function, _Kernel(function, _nrt=False, no_cpython_wrapper=True))
 
 
 def reduction(function: Function) -> Function:
-    """A helper whose sums may be reordered, and so vectorised. Never for error-free arithmetic."""
-    return register_jitable(_nrt=False, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    """A part whose sums may be reordered, and so vectorised. Never for error-free arithmetic."""
+    return cast(Function, _Kernel(function, _nrt=False, no_cpython_wrapper=True, fastmath={"reassoc", "contract"}))
+
+
+def helper(function: Function) -> Function:
+    """A small function that is copied into the kernels that call it. Python can call it too."""
+    return register_jitable(_nrt=False, error_model="numpy")(function)
 
 
 def allocating(function: Function) -> Function:
@@ -44,16 +113,17 @@ def allocating(function: Function) -> Function:
 
 
 def for_any_layout(function: Function, *arguments: Any) -> Function:
-    """One compiled `function` for every memory order of X and Y, where Numba would make dozens."""
-    compiled: Any = kernel(function)
-    compiled.compile(arguments)
-    compiled.disable_compile()
-    return compiled
+    """One variant of a kernel for every memory order of X and Y, where Numba would make dozens."""
+    variant: Any = CPUDispatcher(cast(Any, function).py_func, targetoptions=_OPTIONS)
+    with global_compiler_lock:
+        variant.add_overload(_link(function.__name__, arguments))
+    variant.disable_compile()
+    return variant
 
 
-def strided(dtype: np.dtype[Any]) -> Any:
-    """The Numba type of a matrix that a kernel only reads, with any strides."""
-    return numba.types.Array(numba.from_dtype(dtype), 2, "A", readonly=True)
+def strided(dtype: np.dtype[Any], dimensions: int = 2) -> Any:
+    """The Numba type of an array that a kernel only reads, with any strides."""
+    return numba.types.Array(numba.from_dtype(dtype), dimensions, "A", readonly=True)
 
 
 def packed(dtype: np.dtype[Any], dimensions: int) -> Any:

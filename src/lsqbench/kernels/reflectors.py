@@ -20,6 +20,11 @@ def _totals(sums: list[list[Variable]]) -> Value:
     return lane_totals([reduce(add, (part.value for part in parts)) for parts in zip(*sums, strict=True)])
 
 
+def _panel(first: Value, last: Value) -> list[Value]:
+    """The reflectors' columns. A short panel repeats its last, with τ = 0."""
+    return [(first + k).smaller(last) for k in range(PANEL)]
+
+
 @emitted
 def sweep_panel(
     code: Code,
@@ -57,6 +62,7 @@ def weigh(
     code: Code,
     tile: Array,
     first: Value,
+    last: Value,
     target: Value,
     width: Value,
     start: Value,
@@ -71,19 +77,19 @@ def weigh(
     Reflector k meets a column that the earlier ones have changed, so its weight is
     wₖ = τₖ(vₖᵀa − Σⱼ vₖᵀvⱼ wⱼ), j < k. `couplings` holds vₖᵀvⱼ and, at j = k, τₖ.
     """
+    panel = _panel(first, last)
     for cols in code.cases(width, range(1, WIDTH + 1)):
-        copies = 2 if cols == 1 else 1  # eight sums in flight hide the latency of a multiply-add
-        sums = [[[Variable(tile.zeros()) for _ in range(cols)] for _ in range(copies)] for _ in range(PANEL)]
-        for row, copy in code.rows(start, stop, tile.lanes, copies):
+        sums = [[Variable(tile.zeros()) for _ in range(cols)] for _ in range(PANEL)]
+        for row in code.loop(start, stop, tile.lanes):
             code.prefetch(ahead + (row - start) * tile.itemsize)
             columns = [tile.load(target + c, row) for c in range(cols)]
             for k in range(PANEL):
-                reflector = tile.load(first + k, row)
+                reflector = tile.load(panel[k], row)
                 for c in range(cols):
-                    sums[k][copy][c].add_product(reflector, columns[c])
+                    sums[k][c].add_product(reflector, columns[c])
         found: list[Value] = []
         for k in range(PANEL):
-            weight = _totals(sums[k])
+            weight = _totals([sums[k]])
             for j, earlier in enumerate(found):
                 weight = weight.plus_product(-couplings.broadcast(first + k, j), earlier)
             found.append(weight * couplings.broadcast(first + k, k))
@@ -95,6 +101,7 @@ def subtract(
     code: Code,
     tile: Array,
     first: Value,
+    last: Value,
     target: Value,
     width: Value,
     start: Value,
@@ -104,13 +111,14 @@ def subtract(
     ahead: Value,
 ) -> None:
     """A ← A − VW, with the −W that `weigh` left in `weights`."""
+    panel = _panel(first, last)
     for cols in code.cases(width, range(1, WIDTH + 1)):
         factors = [[weights.broadcast(slot + k, c) for c in range(cols)] for k in range(PANEL)]
         for row in code.loop(start, stop, tile.lanes):
             code.prefetch(ahead + (row - start) * tile.itemsize)
             columns = [tile.load(target + c, row) for c in range(cols)]
             for k in range(PANEL):
-                reflector = tile.load(first + k, row)
+                reflector = tile.load(panel[k], row)
                 columns = [a.plus_product(w, reflector) for a, w in zip(columns, factors[k], strict=True)]
             for c in range(cols):
                 tile.store(columns[c], target + c, row)

@@ -6,21 +6,25 @@ only for jobs that a running thread already holds, so a thread that never starts
 """
 
 import functools
+import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
 from lsqbench.kernels.fold import GROUP, fold_group, new_stack, new_work, tile_size
-from lsqbench.kernels.jit import for_any_layout, packed, strided
+from lsqbench.kernels.jit import for_any_layout, kernel, packed, strided
 from lsqbench.kernels.reflectors import PANEL
 from lsqbench.kernels.tiles import LINE_BYTES, load_problem, new_tile, plan_ahead
 from lsqbench.kernels.vectors import Array, Code, Value, emitted
 
 Counters = NDArray[np.int64]
 _TAKEN, _FINISHED = 0, LINE_BYTES  # places in the counters, cache lines apart
+_YIELD = "SwitchToThread" if os.name == "nt" else "sched_yield"
 
 
 @emitted
@@ -31,13 +35,19 @@ def _take(code: Code, counters: Array, job: Array) -> None:
 
 @emitted
 def _wait_for(code: Code, counters: Array, jobs: Value) -> None:
-    """Spin until this many jobs are finished. That takes microseconds, and sleeping would take longer."""
+    """Spin until this many jobs are finished. That takes microseconds, and sleeping would take longer.
+
+    Each turn offers the core to other threads: the one that is awaited may be in the queue for it.
+    """
     builder = code.builder
-    again, done = builder.append_basic_block("again"), builder.append_basic_block("done")
+    again, give_way, done = map(builder.append_basic_block, ("again", "give_way", "done"))
     builder.branch(again)
     builder.position_at_end(again)
     finished = builder.load_atomic(counters.address(_FINISHED), "acquire", 8)
-    builder.cbranch(builder.icmp_signed("<", finished, jobs.raw), again, done)
+    builder.cbranch(builder.icmp_signed("<", finished, jobs.raw), give_way, done)
+    builder.position_at_end(give_way)
+    builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.IntType(32), []), _YIELD), [])
+    builder.branch(again)
     builder.position_at_end(done)
 
 
@@ -46,12 +56,13 @@ def _announce(code: Code, counters: Array, jobs: Value) -> None:
     code.builder.store_atomic(jobs.raw, counters.address(_FINISHED), "release", 8)
 
 
+@kernel
 def _join_in(
     X: Floats, Y: Floats, scales: Floats, R: Floats, tile: Floats, couplings: Floats, counters: Counters
 ) -> None:
     """Do jobs until [X Y]·diag(scales) is all folded into R, which starts as zeros."""
     rows, cols = len(X), len(R)
-    height = tile_size(rows, cols, R.shape[1], R.itemsize)[0]
+    height = tile_size(rows, R.shape[1], R.itemsize)[0]
     groups, work, job = -(-cols // GROUP), new_work(R, tile, couplings), np.empty(1, np.int64)
     plan_ahead(X, Y, 0, 0, work.queue)
     while True:
@@ -72,8 +83,8 @@ def _join_in(
 
 def team_task(X: Floats, Y: Floats, scales: Floats, R: Floats) -> Callable[[], None]:
     """What each thread of the team calls. R is complete once every call has returned."""
-    tile = new_tile(len(R), tile_size(len(X), len(R), R.shape[1], R.itemsize)[1], R)
-    shared = R, tile, np.empty((len(R), PANEL), R.dtype), np.zeros(_FINISHED + 1, np.int64)
+    tile = new_tile(len(R), tile_size(len(X), R.shape[1], R.itemsize)[1], R)
+    shared = R, tile, np.empty((len(R) + PANEL, PANEL), R.dtype), np.zeros(_FINISHED + 1, np.int64)
     return functools.partial(_compiled(X.dtype, Y.dtype, R.dtype), X, Y, scales, *shared)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import allocating, helper
+from lsqbench.kernels.jit import allocating, helper, part
 from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, emitted
 
 LINE_BYTES = 64
@@ -40,19 +40,18 @@ def _transpose_four(
     col: Value,
     scales: Array,
     tile: Array,
-    to: Value,
     start: Value,
     stop: Value,
 ) -> None:
     """Four columns of a row-major source, transposed in registers as 4 × 4 squares."""
-    factors = [scales.broadcast(to + k) for k in range(4)]
+    factors = [scales.broadcast(col + k) for k in range(4)]
     for row in code.loop(start, stop, tile.lanes):
         rows = [source.load(top + row + i, col, lanes=4) for i in range(tile.lanes)]
         a, b, c, d = (_joined(rows[i::4]) for i in range(4))
         (a, b), (c, d) = a.interleave(b, 1), c.interleave(d, 1)
         (a, c), (b, d) = a.interleave(c, 2), b.interleave(d, 2)
         for k, column in enumerate((a, b, c, d)):
-            tile.store(column.widened_like(factors[k]) * factors[k], to + k, row)
+            tile.store(column.widened_like(factors[k]) * factors[k], col + k, row)
 
 
 @emitted
@@ -63,23 +62,22 @@ def _copy_one(
     col: Value,
     scales: Array,
     tile: Array,
-    to: Value,
     start: Value,
     stop: Value,
     adjacent: Value,
 ) -> None:
     """One column: by whole vectors if its entries are adjacent, else entry by entry."""
-    factor = scales.broadcast(to)
+    factor = scales.broadcast(col)
     for is_adjacent in code.cases(adjacent, (0, 1)):
         run = tile.lanes if is_adjacent else 1
         for row in code.loop(start, stop, tile.lanes):
             column = _joined([source.load(top + row + i, col, lanes=run) for i in range(0, tile.lanes, run)])
-            tile.store(column.widened_like(factor) * factor, to, row)
+            tile.store(column.widened_like(factor) * factor, col, row)
 
 
-@helper
-def _load_rows(source: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats, offset: int) -> None:
-    """tile[offset + j, i] = source[top + i, j] · scales[offset + j], for i < count and j ≥ left."""
+@part
+def load_rows(source: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats) -> None:
+    """tile[j, i] = source[top + i, j] · scales[j], for i < count and j ≥ left."""
     cols = source.shape[1]
     whole = count - count % (VECTOR_BYTES // tile.itemsize)
     by_columns = source.strides[0] == source.itemsize
@@ -89,24 +87,23 @@ def _load_rows(source: Floats, top: int, count: int, left: int, scales: Floats, 
     for start in range(0, whole, strip):
         stop, col = min(start + strip, whole), left
         while by_rows and col + 4 <= cols:
-            _transpose_four(source, top, col, scales, tile, offset + col, start, stop)
+            _transpose_four(source, top, col, scales, tile, start, stop)
             col += 4
         for j in range(col, cols):
-            _copy_one(source, top, j, scales, tile, offset + j, start, stop, by_columns)
+            _copy_one(source, top, j, scales, tile, start, stop, by_columns)
     for i in range(whole, count):
         for j in range(left, cols):
-            tile[offset + j, i] = source[top + i, j] * scales[offset + j]
+            tile[j, i] = source[top + i, j] * scales[j]
 
 
 @helper
 def load_problem(X: Floats, Y: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats) -> None:
     """`count` rows of [X Y]·diag(scales) from row `top`, leaving out the columns before `left`."""
-    zero = top - top  # a literal 0 would make Numba compile the loader twice
-    _load_rows(X, top, count, left + zero, scales, tile, zero)
-    _load_rows(Y, top, count, zero, scales, tile, X.shape[1])
+    load_rows(X, top, count, left, scales, tile)
+    load_rows(Y, top, count, 0, scales[X.shape[1] :], tile[X.shape[1] :])
 
 
-@helper
+@part
 def _queue_up(source: Floats, top: int, height: int, queue: Queue, position: int) -> None:
     down, across = source.strides
     step = across if down == source.itemsize else height * source.itemsize

@@ -47,16 +47,30 @@ class Value:
     def __neg__(self) -> Value:
         return Value(self.builder, self.builder.fneg(self.raw))
 
+    def __abs__(self) -> Value:
+        return self._intrinsic("fabs", self)
+
     def __len__(self) -> int:
         return self.raw.type.count
 
     def plus_product(self, a: Value, b: Value, *, fused: bool = False) -> Value:
         """self + a·b. With `fused` it rounds once even where the processor has to emulate that."""
+        return self._intrinsic("fma" if fused else "fmuladd", a, b, self)
+
+    def _intrinsic(self, name: str, *operands: Value) -> Value:
         kind = self.raw.type
-        bits = 64 if isinstance(kind.element, ir.DoubleType) else 32
-        name = f"llvm.{'fma' if fused else 'fmuladd'}.v{kind.count}f{bits}"
-        function = cgutils.get_or_insert_function(self.builder.module, ir.FunctionType(kind, [kind] * 3), name)
-        return Value(self.builder, self.builder.call(function, [a.raw, b.raw, self.raw]))
+        name = f"llvm.{name}.v{kind.count}f{64 if isinstance(kind.element, ir.DoubleType) else 32}"
+        signature = ir.FunctionType(kind, [kind] * len(operands))
+        function = cgutils.get_or_insert_function(self.builder.module, signature, name)
+        return Value(self.builder, self.builder.call(function, [operand.raw for operand in operands]))
+
+    def smaller(self, other: Value) -> Value:
+        """Of two integers."""
+        return Value(self.builder, self.builder.select(self.builder.icmp_signed("<", self.raw, other.raw), self.raw, other.raw))
+
+    def larger(self, other: Value) -> Value:
+        """Of two vectors, lane by lane."""
+        return Value(self.builder, self.builder.select(self.builder.fcmp_ordered(">", self.raw, other.raw), self.raw, other.raw))
 
     def shuffle(self, other: Value, lanes: Iterable[int]) -> Value:
         """The chosen lanes of self and other, laid end to end."""
@@ -113,8 +127,15 @@ class Array:
             address = self.builder.gep(address, [(Value(self.builder, stride) * position).raw])
         return self.builder.bitcast(address, (self.element if of is None else of).as_pointer())
 
+    def __getitem__(self, index: Value | int) -> Value:
+        """An entry of a list of integers."""
+        return Value(self.builder, self.builder.load(self.address(index)))
+
+    def constant(self, number: float) -> Value:
+        return Value(self.builder, ir.Constant(ir.VectorType(self.element, self.lanes), [number] * self.lanes))
+
     def zeros(self) -> Value:
-        return Value(self.builder, ir.Constant(ir.VectorType(self.element, self.lanes), None))
+        return self.constant(0.0)
 
     def load(self, *index: Value | int, lanes: int = 0) -> Value:
         address = self.address(*index, of=ir.VectorType(self.element, lanes or self.lanes))
@@ -181,8 +202,8 @@ def lane_totals(vectors: Sequence[Value]) -> Value:
 def emitted(body: Callable[..., None]) -> Callable[..., None]:
     """Make `body(code, ...)` callable from a kernel as `body(...)`.
 
-    Arrays arrive as `Array` and integers as `Value`. A tuple arrives as its length: Numba
-    compiles once per tuple length, which makes that a compile-time constant.
+    Arrays arrive as `Array` and numbers as `Value`, a float in every lane. A tuple arrives as its
+    length: Numba compiles once per tuple length, which makes that a compile-time constant.
     """
 
     def wrap(context: Any, builder: Any, kind: Any, raw: Any) -> Array | Value | int:
@@ -190,6 +211,10 @@ def emitted(body: Callable[..., None]) -> Callable[..., None]:
             return Array(context, builder, kind, raw)
         if isinstance(kind, types.BaseTuple):
             return len(kind)
+        if isinstance(kind, types.Float):
+            vector = ir.Constant(ir.VectorType(raw.type, 1), None)
+            single = Value(builder, builder.insert_element(vector, raw, _INT32(0)))
+            return single.shuffle(single, [0] * (VECTOR_BYTES * 8 // kind.bitwidth))
         return Value(builder, context.cast(builder, raw, kind, types.intp))
 
     @functools.wraps(body)

@@ -4,86 +4,85 @@ import math
 from functools import cached_property
 
 import numpy as np
-import scipy.linalg
 from numpy.typing import ArrayLike
 
 from lsqbench.inputs import Floats, as_design, column_names, require_finite
 from lsqbench.metrics import unit_roundoff
-from lsqbench.regression.geometry import Frame, condition, lengths, orthonormal_frame, with_unit_columns
-from lsqbench.solvers.refined import CUTOFF, analyse, rounded
-from lsqbench.solvers.refined.passes import residual
-from lsqbench.solvers.refined.solution import Solution
-from lsqbench.text import printable
+from lsqbench.regression.predictions import Predictor, explained_share
+from lsqbench.regression.printout import describe
+from lsqbench.regression.systems import System
+from lsqbench.solvers.refined import analyse
+from lsqbench.solvers.refined.rank import CUTOFF, SINGLE
+from lsqbench.solvers.refined.scaled import lengths
 
 
 class Fit:
-    """A fitted linear model. Statistics are computed when first read, in float64; docs/api.md lists them."""
+    """A fitted linear model. Statistics describe `coef`, and are computed when first read; docs/api.md lists them."""
 
-    def __init__(self, X: Floats, y: Floats, damping: float, names: tuple[str, ...] | None) -> None:
-        """`damping` is √λ. Use `lsqbench.fit`, which checks the arguments."""
-        self._X, self._y, self._damping, self.names = X, y, damping, names
-        rows, cols = X.shape
-        self._system, side = X, y
-        if damping and rows >= cols:
-            self._system, side = np.vstack([X, damping * np.eye(cols)]), np.concatenate([y, np.zeros(cols)])
-        elif damping:  # the shortest [θ; r/√λ] with Xθ + r = y: no cols × cols matrix
-            self._system, side = np.hstack([X, damping * np.eye(rows)]), y.astype(np.float64)
-        self._solution = analyse(self._system, side[:, None])
-        words, error = self._solution.sides[0]
-        self._words = words[:, :cols]
-        self.coef: Floats = rounded(self._words[0].copy(), y)
+    def __init__(self, system: System, names: tuple[str, ...] | None) -> None:
+        """Use `lsqbench.fit`, which checks the arguments."""
+        self._system, self._X, self._y, self.names = system, system.X, system.y, names
+        self.coef: Floats = system.coef.copy()
+        self.norm: str = system.norm.value
+        error, dtype = system.error, self.coef.dtype
+        if largest := float(np.abs(self.coef).max()):
+            error += math.sqrt(len(self.coef)) * float(np.finfo(dtype).smallest_subnormal) / largest
+        # Its own rounding, and that of the answer it is held against.
+        self.error_estimate: float = error + unit_roundoff(dtype) + 2.0**-53
 
-        largest = float(np.abs(self._words[0]).max())
-        if largest:
-            error *= float(np.abs(words[0]).max()) / largest
-            error += math.sqrt(cols) * float(np.finfo(y.dtype).smallest_subnormal) / largest
-        # Its own rounding, that of the answer it is held against, and with ridge that of √λ.
-        self.error_estimate: float = error + unit_roundoff(y.dtype) + (5 if damping else 1) * 2.0**-53
-
-    @cached_property
-    def _plain(self) -> Solution:
-        """Rank and dependencies describe X itself, with or without ridge."""
-        return analyse(self._X, self._y[:, None]) if self._damping else self._solution
+    @property
+    def determined(self) -> bool:
+        """False if the data determines only the fit. Then `error_estimate` is infinite."""
+        return self.error_estimate < math.inf
 
     @property
     def rank(self) -> int:
-        return self._plain.rank
+        return self._system.geometry.rank
 
     @property
     def rank_lowered(self) -> bool:
-        """Whether refinement failed at the rank that R showed, so that a lower one was taken."""
-        return self._plain.lowered or self._solution.lowered
+        """Whether the rank was cut where refinement could go no further, and not at a gap in the spectrum."""
+        return not self._system.geometry.has_gap
 
-    @cached_property
+    def _named(self, columns: list[int]) -> tuple[int | str, ...]:
+        return tuple(self.names[j] for j in columns) if self.names else tuple(columns)
+
+    @property
     def dependent_columns(self) -> tuple[int | str, ...]:
         """The columns that take part in a dependency: by name for a data frame, else by position."""
-        found = self._plain.dependent
-        if not found and self.rank < self._X.shape[1]:  # wide: all but the columns that no others can replace
-            Q = np.linalg.qr(with_unit_columns(self._X).T)[0]
-            found = tuple(np.flatnonzero((Q * Q).sum(axis=1) < 1 - 1e-12).tolist())
-        return tuple(self.names[j] for j in found) if self.names else found
+        return self._named(self._system.geometry.dependent)
+
+    @property
+    def nearly_dependent_columns(self) -> tuple[int | str, ...]:
+        """At full column rank, those that lie close to the span of the others, the closest first."""
+        return self._named(self._system.geometry.nearly_dependent)
+
+    @property
+    def heavy_rows(self) -> bool:
+        """Whether, at full column rank, much of κ comes from rows that far outweigh the rest."""
+        return self._system.geometry.has_heavy_rows
 
     @cached_property
     def kappa(self) -> float:
         """κ₂ of X, or with ridge of the augmented matrix. inf if that is rank-deficient."""
-        return self._condition(unit_columns=False)
+        return self._system.condition(unit_columns=False)
 
     @cached_property
     def kappa_unit(self) -> float:
         """The same with every column scaled to length one: the part of κ that no change of units cures."""
-        return self._condition(unit_columns=True)
+        return self._system.condition(unit_columns=True)
 
-    def _condition(self, unit_columns: bool) -> float:
-        full_rank = self._solution.rank == min(self._system.shape)
-        return condition(self._system, unit_columns) if full_rank else math.inf
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor.of(self._system.coef, self._y)
 
     @cached_property
     def residuals(self) -> Floats:
-        return residual(self._X, self._y, self._words)[0]
+        return self._predictor.residuals(self._X, self._y)
 
     @cached_property
     def fitted(self) -> Floats:
-        return residual(self._X, None, -self._words)[0]
+        return self._predictor.words(self._X)[0].copy()
 
     def predict(self, X: ArrayLike) -> Floats:
         """Xθ for new rows. A data frame's columns are matched by name."""
@@ -95,11 +94,11 @@ class Fit:
             if sorted(names) != sorted(self.names) or len(set(names)) < len(names):
                 raise ValueError(f"X has the columns {names}, but the fit has {self.names}")
             design = design[:, [names.index(name) for name in self.names]]
-        return residual(design, None, -self._words)[0]
+        return self._predictor.words(design)[0].copy()
 
     @cached_property
     def _residual_norm(self) -> float:
-        return _norm(self.residuals)
+        return self._predictor.residual_norm(self._X, self._y)
 
     @property
     def mse(self) -> float:
@@ -117,45 +116,29 @@ class Fit:
     @cached_property
     def r2(self) -> float:
         """Centred if the columns span a constant, else about zero. NaN if there is nothing to explain."""
-        y = self._y.astype(np.float64)
-        if self._spans_constant():
-            y = y - y[0]  # exact under a large offset, so that the mean's rounding does not count
-            y -= y.mean()
-        total = _norm(y)
-        return 1 - (self._residual_norm / total) ** 2 if total else math.nan
-
-    def _spans_constant(self) -> bool:
-        X, ones = self._X, np.ones(len(self._y))
-        if any((X[:, j] == X[0, j]).all() for j in np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))):
-            return True
-        miss = residual(X, ones, analyse(X, ones[:, None]).sides[0].words)[0]
-        return bool(np.abs(miss).max() <= CUTOFF[X.itemsize])
+        fitted, residuals = self._predictor.words(self._X), self._predictor.residuals(self._X, self._y)
+        return explained_share(self._y, fitted, residuals, self.centred)
 
     @cached_property
-    def _frame(self) -> Frame:
-        """θ̂ = PQᵀy, and the hat matrix is QQᵀ. With ridge, Q is no longer orthonormal."""
-        rows, cols = self._X.shape
-        if rows < cols and self._damping:  # X = RᵀVᵀ turns it into a square problem
-            V, R = np.linalg.qr(self._X.T.astype(np.float64))
-            Q, P = Fit(R.T, self._y.astype(np.float64), self._damping, None)._frame
-            return Frame(Q, V @ P)
-        Q, P = orthonormal_frame(self._system, self._solution)
-        return Frame(Q[:rows], P)
+    def centred(self) -> bool:
+        """Whether the columns span a constant, so that `r2` is about the mean."""
+        X, single = self._X, self._system.single
+        if any((X[:, j] == X[0, j]).all() for j in np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))):
+            return True
+        problem, _, _, (solution,) = analyse(X, np.ones((len(X), 1)), single)
+        miss = solution.least[0] / problem.matrix.scales[-1] / math.sqrt(len(X))
+        return bool(miss <= (CUTOFF if single is None and X.itemsize == 8 else 16 * SINGLE))
 
     @cached_property
     def leverage(self) -> Floats:
         """The hat matrix's diagonal. It sums to the rank, or with ridge to the effective degrees of freedom."""
-        if not self._damping and self.rank == len(self._y):
-            return np.ones(self.rank)
-        return np.einsum("ij,ij->i", self._frame.Q, self._frame.Q)
+        return self._system.leverage()
 
     @cached_property
     def _covariance_root(self) -> Floats:
         if math.isnan(self._freedom):
             return np.full((len(self.coef), 1), np.nan)
-        Q, P = self._frame
-        sigma = self._residual_norm / math.sqrt(self._freedom)
-        return sigma * (P @ np.transpose(np.linalg.qr(Q, mode="r")) if self._damping else P)
+        return self._system.covariance_root(self._residual_norm / math.sqrt(self._freedom))
 
     @cached_property
     def covariance(self) -> Floats:
@@ -164,32 +147,7 @@ class Fit:
 
     @cached_property
     def stderr(self) -> Floats:
-        return lengths(self._covariance_root, 1)
+        return lengths(self._covariance_root)
 
     def __repr__(self) -> str:
-        rows, cols = self._X.shape
-        labels = [printable(name) for name in self.names or (f"x{j}" for j in range(cols))]
-        width = max(map(len, [*labels, "column"]))
-        ridge = f", ridge {self._damping**2:.6g}" if self._damping else ""
-        lines = [
-            f"Least-squares fit: {rows} rows, {cols} columns, rank {self.rank}{ridge}",
-            f"{'column':<{width}} {'coef':>24} {'stderr':>12}",
-            *(
-                f"{label:<{width}} {value!s:>24} {error:>12.4g}"
-                for label, value, error in zip(labels, self.coef, self.stderr, strict=True)
-            ),
-            f"R² {self.r2:.6g}, MSE {self.mse:.6g}, σ² {self.sigma2:.6g}",
-            f"κ {self.kappa:.3g} ({self.kappa_unit:.3g} with unit columns), "
-            f"relative error of coef at most {self.error_estimate:.1e}",
-        ]
-        if self.dependent_columns:
-            names = (labels[j] if isinstance(j, int) else printable(j) for j in self.dependent_columns)
-            chosen = "" if self._damping else " This is the minimum-norm solution at that rank."
-            lines.append(f"Dependent, exactly or to rounding: {', '.join(names)}.{chosen}")
-        if self.rank_lowered:
-            lines.append("Refinement did not converge at a higher rank, so the rank was lowered.")
-        return "\n".join(lines)
-
-
-def _norm(values: Floats) -> float:
-    return float(scipy.linalg.norm(values))  # BLAS's nrm2, safe at any scale
+        return describe(self, len(self._y), self._system.ridge)

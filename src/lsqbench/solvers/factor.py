@@ -2,18 +2,20 @@
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lsqbench.inputs import Floats, largest_magnitudes, require_finite_problem
+from lsqbench.inputs import FLOAT64, Floats, largest_magnitudes, require_finite_problem
 from lsqbench.kernels.team import team_task
 from lsqbench.kernels.tiled import absorber, in_safe_range
-from lsqbench.solvers.threads import row_shares, side_by_side, thread_limit
+from lsqbench.solvers.threads import in_shares, row_shares, side_by_side, thread_limit
 
 # Rounding errors add up from tile to tile. Longer runs of rows are halved and merged as a tree.
 LEAF_ROWS = 2**16
+BLOCK_ENTRIES = 2**16
 THREAD_WORK = 3_500_000  # multiply-adds that repay the waking of a thread
 # From this many columns, and under this many rows for each, threads share every tile instead of the rows.
 TEAM_COLS, TEAM_ROWS_PER_COL = 256, 7
@@ -48,12 +50,34 @@ def _fold_rows(X: Floats, Y: Floats, scales: Floats, pivots: int) -> _Part:
     return _Part(R, min(rows, pivots), absorber(X.dtype, Y.dtype, R.dtype)(R, 0, X, Y, scales, False))
 
 
+def threads_worth_waking(rows: int, cols: int, sides: int = 1) -> int:
+    return rows * (cols + sides) * (min(rows, cols) + 8) // THREAD_WORK
+
+
+def batch_of_sides(cols: int) -> int:
+    """Columns of Y to take at a time: few enough for the cache, and enough to repay factoring X again for them."""
+    return max(32, 4 * cols)
+
+
+def _fold_batches(X: Floats, Y: Floats, scales: Floats, pivots: int) -> _Part:
+    """For a small X beside many columns of Y, which the threads share."""
+    (rows, cols), sides, batch = X.shape, Y.shape[1], batch_of_sides(X.shape[1])
+
+    def fold(first: int) -> _Part:
+        own = np.concatenate([scales[:cols], scales[cols + first : cols + first + batch]])
+        return _fold_rows(X, Y[:, first : first + batch], own, pivots)
+
+    parts = in_shares(fold, range(0, sides, batch), threads_worth_waking(rows, cols, sides))
+    R = np.vstack([parts[0].R[:cols], *(part.R[cols:] for part in parts)])
+    return _Part(R, pivots, all(part.safe for part in parts))
+
+
 def _fold_on_threads(X: Floats, Y: Floats, scales: Floats) -> _Part:
+    """X alone decides how its rows are shared, so that the bits of R and of each Qᵀy do not depend on the rest of Y."""
     rows, cols = X.shape
-    pivots = min(rows, cols)
-    worthwhile = rows * len(scales) * (pivots + 8) // THREAD_WORK
+    pivots, worthwhile = min(rows, cols), threads_worth_waking(rows, cols)
     if worthwhile < 2:
-        return _fold_rows(X, Y, scales, pivots)
+        return (_fold_batches if Y.shape[1] > batch_of_sides(cols) else _fold_rows)(X, Y, scales, pivots)
     if pivots >= TEAM_COLS and rows < TEAM_ROWS_PER_COL * pivots and thread_limit() > 1:
         R = np.zeros((len(scales), pivots), scales.dtype)
         side_by_side(operator.call, [team_task(X, Y, scales, R)] * min(thread_limit(), 2 * pivots // TEAM_COLS))
@@ -86,3 +110,34 @@ def factor(X: Floats, Y: Floats, working: np.dtype[Any]) -> tuple[Floats, NDArra
     limit = -np.finfo(working).minexp
     exponents = np.frexp(largest)[1].clip(-limit, limit)
     return _fold_on_threads(X, Y, np.ldexp(working.type(1), -exponents)).R, exponents
+
+
+def triangle_of(X: Floats, Y: Floats | None = None) -> Floats:
+    """[R QᵀY] in float64 and in the given units, for matrices whose R cannot overflow."""
+    R, exponents = factor(X, X[:, :0] if Y is None else Y, FLOAT64)
+    return R if exponents is None else np.ldexp(R, exponents[:, None])
+
+
+def triangle_by_blocks(block: Callable[[slice], Floats], rows: int, cols: int) -> Floats:
+    """R of a matrix that is never whole in memory. `block` makes any run of its rows, with entries not far over one."""
+    pivots, height = min(rows, cols), max(1024, BLOCK_ENTRIES // cols)
+
+    def fold(run: slice) -> _Part:
+        if run.stop - run.start > LEAF_ROWS:
+            middle = (run.start + run.stop) // 2
+            return _merge([fold(slice(run.start, middle)), fold(slice(middle, run.stop))])
+        R = np.zeros((cols, pivots))
+        for top in range(run.start, run.stop, height):
+            X, filled = block(slice(top, min(top + height, run.stop))), min(top - run.start, pivots)
+            absorber(X.dtype, X.dtype, FLOAT64)(R, filled, X, X[:, :0], _ones(cols, FLOAT64), False)
+        return _Part(R, min(run.stop - run.start, pivots), True)
+
+    shares = row_shares(rows, min(2 * threads_worth_waking(rows, cols), rows // pivots))
+    return functools.reduce(lambda *pair: _merge(list(pair)), side_by_side(fold, shares)).R
+
+
+def damped(R: Floats, penalties: Floats) -> Floats:
+    """[R QᵀY] for X stacked on diag(penalties), and Y on zeros, from that for a tall X."""
+    below = np.zeros_like(R)
+    np.fill_diagonal(below, penalties)
+    return _merge([_Part(R.copy(), len(penalties), True), _Part(below, len(penalties), True)]).R

@@ -43,6 +43,6 @@ def _require_tall(X: Floats, y: Floats) -> None:
 
 
 def _solve_triangle(R: Floats) -> Floats:
-    if not back_substitute(R):
+    if not back_substitute(R, R[R.shape[1] :]):
         raise BreakdownError.because("R is singular: the columns of X are dependent")
     return R[R.shape[1] :].T

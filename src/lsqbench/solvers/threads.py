@@ -61,3 +61,11 @@ def side_by_side(function: Callable[[Task], Result], tasks: Sequence[Task]) -> l
             raise
         return list(map(function, tasks))  # pools close with the main thread, but other threads may go on
     return [function(tasks[0]), *(other.result() for other in others)]
+
+
+def in_shares(function: Callable[[Task], Result], tasks: Sequence[Task], most: int) -> list[Result]:
+    """`function` of each task, in order, with a run of tasks for each of at most `most` threads."""
+    if min(most, len(tasks)) < 2:
+        return list(map(function, tasks))
+    runs = side_by_side(lambda share: list(map(function, tasks[share])), row_shares(len(tasks), min(most, len(tasks))))
+    return [result for run in runs for result in run]

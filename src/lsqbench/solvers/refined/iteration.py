@@ -2,70 +2,79 @@
 
 R is the exact triangle of a matrix within u of X, so each step shrinks the error e by about uκ
 when that is measured as ‖Re‖. The step ‖Rδ‖ therefore bounds the error that it leaves.
+`kernels/stopping.py` has the rules for when to stop, and when to take more words.
 """
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.correction import correct
+from lsqbench.kernels.correction import PROGRESS, Progress, assess
+from lsqbench.kernels.residuals import SKIP
+from lsqbench.kernels.stopping import AIM, DONE, GO_ON, WIDEN, WORD_COUNTS
+from lsqbench.solvers.refined.passes import Matrix, Pass, in_words
+from lsqbench.solvers.refined.steering import Steering
 
-U = 2.0**-53
-AIM = U / 8  # relative error at which rounding to float64 is all that is left
-WORD_BITS = 48  # bits that each word is trusted for: 53, less the growth of long sums
-# Two words serve easy problems and three a large κ²ρ. Five settle coefficients that are exactly
-# zero, and the last spans the exponent range, for such a zero beside columns in extreme units.
-NEXT_COUNT = {2: 3, 3: 5, 5: 24}
-_UNDERFLOW = 2.0**-960  # below this even error-free arithmetic loses bits
-
-
-class NotConverged(Exception):
-    """The steps stopped shrinking: R is too close to singular to steer by."""
+Flags = NDArray[np.bool_]
+Sweep = Callable[[Floats, Flags], Pass]  # from the words of each θ, and which are going on
+Goal = Callable[[Floats, Pass, Progress], Floats]  # the ‖Re‖ at which each θ is good enough
 
 
-class Triangle(NamedTuple):
-    """R for the columns `basis` of X, in scaled units."""
+class Refined(NamedTuple):
+    """For each right-hand side."""
 
-    R: Floats
-    basis: Exponents
-    inverse_norm: float
+    thetas: Floats  # words, then a spare row
+    bounds: Floats  # on ‖Re‖. It misses the goal if even the most words cannot reach that, and is inf if steps stalled
+    least: Floats  # ‖r‖ at the solution; zero if it cannot be told from zero
 
 
-def refine(
-    triangle: Triangle,
-    theta: Floats,
-    gradient: Callable[[Floats], tuple[Floats, float]],
-    goal: Callable[[Floats], float],
-) -> tuple[Floats, float]:
-    """Improve θ (its words, then a spare row) until ‖Re‖ ≤ goal(θ). Returns θ and a bound on ‖Re‖.
-
-    `gradient(words)` gives the terms of g and ‖r‖. The bound misses the goal only if even the
-    most words cannot reach it.
-    """
-    R, basis, inverse_norm = triangle
-    amplification = math.sqrt(len(basis)) * inverse_norm
-    shrinkage = min(1.0, 16 * U * amplification)  # the check that steps halve backs the cap
-    previous = math.inf
+def refine(steering: Steering, thetas: Floats, sweep: Sweep, goal: Goal, chosen: Flags | None = None) -> Refined:
+    """Improve each θ, or each `chosen` one, in place until it needs more words."""
+    progress, inverse_norm, shrinkage = np.zeros(len(thetas), PROGRESS), steering.inverse_norm, steering.shrinkage
+    verdicts = progress["verdict"]
+    if chosen is not None:
+        verdicts[~chosen] = DONE
     while True:
-        count = len(theta) - 1
-        sums, residual = gradient(theta[:count])
-        step, size = correct(R, basis, sums, theta)
-        # What the pass's own rounding may have added, through r and through Xᵀr.
-        noise = math.ldexp(size + (1 + amplification) * residual, -WORD_BITS * count) + _UNDERFLOW
-        bound, wanted = shrinkage * step + noise, goal(theta)
-        if not math.isfinite(bound) or step > max(previous / 2, 4 * noise):
-            raise NotConverged
-        if size == residual == 0:
-            return theta, 0.0
-        if bound <= wanted or (count not in NEXT_COUNT and step <= 4 * noise):
-            return theta, bound
-        previous = step
-        # Widen when these words cannot reach the goal, but not while they still have far to go.
-        if count in NEXT_COUNT and 8 * noise > wanted and step <= 2**40 * noise:
-            theta = np.vstack([theta, np.zeros((NEXT_COUNT[count] - count, theta.shape[1]))])
-            if size <= bound * inverse_norm:  # all noise: if the answer is zero, this lands on it
-                theta[:] = 0
-            previous = math.inf
+        count, going = thetas.shape[1] - 1, True
+        while going:
+            found = sweep(thetas[:, :count], verdicts == GO_ON)
+            steering.correct(found.gradients, thetas, progress)
+            going = bool(assess(thetas, found.squares, goal(thetas, found, progress), inverse_norm, shrinkage, progress))
+        widen = verdicts == WIDEN
+        if not widen.any():
+            return Refined(thetas, np.where(verdicts == DONE, progress["bound"], np.inf), progress["least"])
+        thetas = in_words(thetas[:, :count], WORD_COUNTS[WORD_COUNTS.index(count) + 1] + 1)
+        # Where θ is all noise, start again: if the answer is zero, that lands on it.
+        thetas[widen & (np.abs(thetas[:, 0]).sum(axis=1) <= progress["bound"] * inverse_norm)] = 0
+        verdicts[widen], progress["previous"] = GO_ON, 0
+
+
+def towards(matrix: Matrix, targets: Exponents) -> Sweep:
+    """For least squares, with targets as `Matrix.sweep` takes them."""
+    return lambda thetas, going: matrix.sweep(thetas, np.where(going, targets, SKIP))
+
+
+def regress(
+    matrix: Matrix, steering: Steering, targets: Exponents, projected: Floats, bits: Exponents | int, rough: bool = False
+) -> Refined:
+    """Least squares, right to `bits` more bits than float64 gives the largest coefficient.
+
+    If `rough`, a target that turns out to have a residual needs an error only far below that.
+    """
+    inverse_norm, share = steering.inverse_norm, np.ldexp(AIM, -np.asarray(bits, np.int32))
+
+    def goal(thetas: Floats, _: Pass, progress: Progress) -> Floats:
+        wanted = share * np.abs(thetas[:, 0]).max(axis=1) / inverse_norm
+        return np.maximum(wanted, progress["least"] / inverse_norm * 2.0**-10) if rough else wanted
+
+    thetas, bounds, least = refine(steering, steering.first_guesses(projected), towards(matrix, targets), goal)
+    # An exact zero must be one here: in other units, noise in its place could outweigh all else.
+    return Refined(without_noise(thetas, bounds * inverse_norm), bounds, least)
+
+
+def without_noise(words: Floats, bounds: Floats) -> Floats:
+    """With zeros for the entries that lie within each side's error bound."""
+    return np.where(np.abs(words[:, :1]) > bounds[:, None, None], words, 0.0)

@@ -1,79 +1,74 @@
 """The shortest θ with Aθ = b, for A with independent rows: θ = Aᵀw, where AAᵀw = b.
 
-This is the wide problem, and also what is left of a rank-deficient one. QR of Aᵀ gives the R with
-which w is refined.
+This is the wide problem, and also what is left of a rank-deficient one. A pass over Aᵀ with w for
+its coefficients and zero for its target gives −θ as its residual and −Aθ as its gradient.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.errors import overflow
-from lsqbench.inputs import FLOAT64, Exponents, Floats, largest_magnitudes
-from lsqbench.kernels.correction import HEADROOM, correct
-from lsqbench.kernels.triangular import inverse_norm
-from lsqbench.solvers.factor import factor
-from lsqbench.solvers.refined.iteration import AIM, Triangle, refine
-from lsqbench.solvers.refined.passes import residual
-from lsqbench.solvers.refined.solution import Side
+from lsqbench.inputs import Exponents, Floats
+from lsqbench.kernels.correction import PROGRESS
+from lsqbench.kernels.residuals import HEADROOM, SKIP, ZEROS
+from lsqbench.kernels.stopping import AIM
+from lsqbench.solvers.refined.iteration import Flags, refine, without_noise
+from lsqbench.solvers.refined.passes import Matrix, Pass
+from lsqbench.solvers.refined.scaled import exponents_of, factored, times_power_of_two
+from lsqbench.solvers.refined.steering import Steering, steering_for
 
 _ABSENT = -(2**20)
 
 
-def _exponents_of(values: Floats) -> Exponents:
-    return np.where(values != 0, np.frexp(values)[1], _ABSENT).astype(np.int64)
+def _top_exponents(values: Floats, shifts: Exponents) -> Exponents:
+    """Of the largest entry in each row of values·2^shifts."""
+    return np.where(values != 0, exponents_of(values) + shifts, _ABSENT).max(axis=1)
 
 
-class MinimumNorm:
-    def __init__(self, layers: Floats, units: Exponents | None = None) -> None:
-        """A is the sum of `layers` (its words), with column j multiplied by 2^units[j]."""
-        top = layers[0]
-        # Scaling a row changes neither the equations nor the norm, so rows are brought to size one.
-        if units is None:
-            self._row_exponents = _exponents_of(largest_magnitudes(top.T)).clip(-1100)
-            shifts = -self._row_exponents[:, None]
-            self._weights = largest_magnitudes(top).astype(np.float64)
-            self._weights /= self._weights.max() or 1
-        else:
-            self._row_exponents = (_exponents_of(top) + units).max(axis=1)
-            shifts = units - self._row_exponents[:, None]
-            self._weights = np.ldexp(1.0, units - units.max()) * top.any(axis=0)
-        scaled = np.ldexp(layers, shifts.astype(np.int32), dtype=np.float64)
-        self._across, self._down = _side_by_side(scaled), _side_by_side(scaled.transpose(0, 2, 1))
-        self._layers, rows = len(layers), len(top)
-        R, exponents = factor(scaled[0].T, scaled[0, :1].T, FLOAT64)
-        self.R = R[:rows] if exponents is None else np.ldexp(R[:rows], exponents[:rows, None])
-        self.triangle = Triangle(self.R, np.arange(rows), inverse_norm(self.R))
+class Equations(NamedTuple):
+    transposed: Matrix  # Aᵀ, with row i of A divided by 2^exponents[i]: that changes neither θ nor its norm
+    exponents: Exponents
+    steering: Steering
+    weights: Floats  # the sizes of A's columns, the largest one
 
-    def solve(self, b: Floats, exponent: int = 0) -> Side:
-        """For the right-hand side whose words are b·2^exponent."""
-        if not b.any():
-            return Side(np.zeros((2, len(self._down))), 0.0)
-        shift = int((_exponents_of(b[0]) - self._row_exponents).max()) - HEADROOM
-        b = np.ldexp(b, -self._row_exponents - shift, dtype=np.float64)
-        latest = np.empty(0)
+    @classmethod
+    def from_words(cls, words: Floats, units: Exponents) -> "Equations | None":
+        """A is the sum of `words`, with column j multiplied by 2^units[j]. None if its rows look dependent."""
+        exponents = _top_exponents(words[0], units)
+        layers = times_power_of_two(words, units - exponents[:, None]).transpose(0, 2, 1)
+        top = factored(layers[0], layers[0, :, :0])
+        transposed = Matrix.in_layers(layers, top.matrix.scales)
+        steering = steering_for(transposed, Steering.by(top.R))
+        weights = times_power_of_two(np.ones(len(units)), units - units.max())
+        return None if steering is None else cls(transposed, exponents + top.exponents, steering, weights)
 
-        def theta_from(w: Floats) -> Floats:
-            return residual(self._down, None, -np.tile(w, self._layers))
+    def solve(self, b: Floats, exponents: Exponents) -> tuple[Floats, Floats]:
+        """θ's two words and a bound on its relative error, for each b·2^exponent, given in words."""
+        shifts = (_top_exponents(b[:, 0], -self.exponents) - HEADROOM).clip(-(2**15))
+        b, zeros = times_power_of_two(b, -self.exponents - shifts[:, None, None]), np.full(len(b), ZEROS)
 
-        def gradient(w: Floats) -> tuple[Floats, float]:
-            nonlocal latest
-            latest = theta_from(w)
-            terms = np.vstack([b, residual(self._across, None, np.tile(latest, self._layers))])
-            return np.ascontiguousarray(terms.T), float(np.abs(latest[0]).sum())
+        def sweep(w: Floats, going: Flags) -> Pass:
+            found = self.transposed.sweep(w, np.where(going, zeros, SKIP), residuals=True)
+            return found._replace(gradients=np.hstack([b, found.gradients]))
 
-        def reach() -> float:
-            """The error in θ that would leave no digit, plain or weighted by column size."""
-            return float((np.abs(latest[0]) * self._weights).max()) / 2
+        w = self.steering.first_guesses(np.zeros_like(b[:, 0]))
+        self.steering.correct(b.copy(), w, np.zeros(len(b), PROGRESS))
+        # ‖Re‖ for the error e in w is θ's own error.
+        w, bounds, _ = refine(self.steering, w, sweep, lambda _, found, __: AIM * self._reaches(found.residuals))
+        thetas = self._thetas(w[:, :-1])
+        errors, reaches = np.where(bounds > 0, np.inf, 0.0), self._reaches(thetas)
+        np.divide(2 * math.sqrt(thetas.shape[2]) * bounds, reaches, out=errors, where=reaches > bounds)
+        return times_power_of_two(without_noise(thetas, bounds), (shifts + exponents)[:, None, None]), errors
 
-        w = np.zeros((3, len(self.R)))
-        correct(self.R, self.triangle.basis, np.ascontiguousarray(b.T), w)
-        w, bound = refine(self.triangle, w, gradient, lambda _: AIM * reach())  # ‖Re‖ is θ's own error
-        theta = theta_from(w[:-1])[:2]
-        with np.errstate(over="ignore"):
-            words = np.ldexp(np.where(np.abs(theta[0]) > bound, theta, 0), shift + exponent)
-        if not np.isfinite(words).all():
-            raise overflow(FLOAT64)
-        return Side(words, min(1.0, 2 * bound * len(theta[0]) ** 0.5 / (reach() or bound)))
+    def _thetas(self, w: Floats) -> Floats:
+        """Aᵀw, each in as many words as it has: its bits must not depend on what the other sides needed."""
+        thetas = np.zeros((len(w), 2, len(self.weights)))
+        counts = np.select([w[:, start:].any(axis=(1, 2)) for start in (5, 3, 2)], [w.shape[1], 5, 3], 2)
+        for count in set(counts.tolist()):
+            thetas[counts == count] = self.transposed.times(w[counts == count, :count])[:, :2]
+        return thetas
 
-
-def _side_by_side(layers: Floats) -> Floats:
-    return layers[0] if len(layers) == 1 else np.hstack(list(layers))
+    def _reaches(self, thetas: Floats) -> Floats:
+        """The error in θ that would leave no digit, plain or weighted by column size."""
+        return (np.abs(thetas[:, 0]) * self.weights).max(axis=1) / 2

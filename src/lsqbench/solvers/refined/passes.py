@@ -1,36 +1,98 @@
-"""Extra-precise passes over a matrix, shared among threads."""
+"""Extra-precise passes over a matrix that is read in place, shared among threads."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Floats
-from lsqbench.kernels.compensated import LANES, residual_pass
-from lsqbench.solvers.threads import row_shares, side_by_side
+from lsqbench.inputs import Exponents, Floats
+from lsqbench.kernels.residuals import OWN, SKIP, ZEROS, compiled_pass
+from lsqbench.solvers.threads import in_shares, row_shares, side_by_side
 
-THREAD_WORK = 1_000_000  # entries times words squared that repay the waking of a thread
-_UNUSED = np.empty((0, 0))
-
-
-def gradient(X: Floats, y: Floats, scales: Floats, theta: Floats) -> tuple[Floats, float]:
-    """Terms of Xᵀr, a row per column, and ‖r‖, for r = y − Xθ with [X y] multiplied by `scales`."""
-    count = len(theta)
-    run, words = residual_pass(X.dtype, y.dtype, count), (0,) * count
-
-    def over(X: Floats, y: Floats) -> tuple[Floats, float]:
-        sums = np.zeros((X.shape[1], count * LANES))
-        return sums, run(X, y, scales, theta, sums, _UNUSED, words)
-
-    worthwhile = X.size * count * count // THREAD_WORK
-    if worthwhile < 2:
-        sums, squares = over(X, y)
-        return sums, squares**0.5
-    parts = side_by_side(lambda rows: over(X[rows], y[rows]), row_shares(len(X), min(worthwhile, len(X))))
-    return np.hstack([sums for sums, _ in parts]), sum(squares for _, squares in parts) ** 0.5
+THREAD_WORK = 250_000  # terms of a two-word pass that repay the waking of a thread
+_BATCH = 64  # right-hand sides that meet each tile of X while it is in the cache
+_NOTHING = np.empty((0, 0, 0))
 
 
-def residual(X: Floats, y: Floats | None, theta: Floats, scales: Floats | None = None) -> Floats:
-    """The words of y − Xθ, as many as θ has. No y means zeros."""
-    count, out = len(theta), np.empty((len(theta), len(X)))
-    side = np.zeros((len(X), 1), X.dtype) if y is None else y[:, None]
-    factors = np.ones(X.shape[1] + 1) if scales is None else scales
-    residual_pass(X.dtype, side.dtype, count)(X, side, factors, np.ascontiguousarray(theta), _UNUSED, out, (0,) * count)
-    return out
+class Pass(NamedTuple):
+    """For each right-hand side."""
+
+    squares: Floats  # ‖r‖²
+    gradients: Floats  # terms that add up to Xᵀr, if asked for
+    residuals: Floats  # the words of r, if asked for
+
+
+class Matrix(NamedTuple):
+    """The columns `basis` of X·diag(scales), none longer than one, beside Y, whose scales follow X's.
+
+    A matrix that needs several words has them side by side in X, as `layers`.
+    """
+
+    X: Floats
+    Y: Floats
+    scales: Floats
+    basis: Exponents
+    layers: int = 1
+
+    @classmethod
+    def of(cls, X: Floats, scales: Floats | None = None, layers: int = 1) -> "Matrix":
+        """All columns, and no Y."""
+        return cls(X, X[:, :0], np.ones(X.shape[1]) if scales is None else scales, np.arange(X.shape[1]), layers)
+
+    @classmethod
+    def in_layers(cls, words: Floats, scales: Floats | None = None) -> "Matrix":
+        """The sum of words[0], words[1] and so on."""
+        return cls.of(np.hstack(list(words)), None if scales is None else np.tile(scales, len(words)), len(words))
+
+    def on_rows(self, rows: slice) -> "Matrix":
+        return self._replace(X=self.X[rows], Y=self.Y[rows])
+
+    def times(self, thetas: Floats) -> Floats:
+        """The words of Xθ for each θ, as many as it has."""
+        return self.sweep(-thetas, np.full(len(thetas), ZEROS), gradients=False, residuals=True).residuals
+
+    def residual_norms(self, thetas: Floats) -> Floats:
+        """‖y − Xθ‖ for each column of Y and its θ."""
+        return np.sqrt(self.sweep(thetas, np.full(len(thetas), OWN), gradients=False).squares)
+
+    def sweep(self, thetas: Floats, targets: Exponents, gradients: bool = True, residuals: bool = False) -> Pass:
+        """One pass with r = target − Xθ. `thetas` is sides × words × columns; `residual_pass` explains `targets`."""
+        (sides, count, rank), rows = thetas.shape, len(self.X)
+        thetas = np.ascontiguousarray(thetas) if self.layers == 1 else np.tile(thetas, self.layers)
+        work = rows * len(self.basis) * (1 if count == 2 else count * count)
+        if work < 2 * THREAD_WORK or residuals:  # threads take the sides instead of the rows
+            found = self._over_batches(thetas, targets, gradients, residuals, work * sides // THREAD_WORK)
+        else:
+            parts = side_by_side(
+                lambda share: self.on_rows(share)._over_batches(thetas, targets, gradients, False, 1),
+                row_shares(rows, min(work // THREAD_WORK, rows)),
+            )
+            found = Pass(sum(part.squares for part in parts), np.hstack([part.gradients for part in parts]), _NOTHING)
+        return found._replace(gradients=found.gradients.reshape(sides, -1, rank)) if gradients else found
+
+    def _over_batches(self, thetas: Floats, targets: Exponents, gradients: bool, residuals: bool, threads: int) -> Pass:
+        X, Y, scales, basis, _ = self
+        sides, count, cols = len(thetas), thetas.shape[1], X.shape[1]
+        found = Pass(
+            np.zeros(sides),
+            np.zeros(thetas.shape) if gradients else _NOTHING,
+            np.empty((sides, count, len(X))) if residuals else _NOTHING,
+        )
+        run, words, from_y = compiled_pass(X.dtype, Y.dtype, count), (0,) * count, OWN in targets
+
+        def over(first: int) -> None:
+            batch = slice(first, first + _BATCH)
+            if sides <= _BATCH or (targets[batch] != SKIP).any():
+                own = batch if from_y else slice(0)
+                factors = np.concatenate([scales[:cols], scales[cols:][own]])
+                run(X, Y[:, own], factors, basis, targets[batch], thetas[batch], *(out[batch] for out in found), words)
+
+        in_shares(over, range(0, sides, _BATCH), threads)
+        return found
+
+
+def in_words(values: Floats, count: int) -> Floats:
+    """Rows of plain numbers, or of fewer words, as sides × count × columns."""
+    words = values[:, None] if values.ndim == 2 else values[:, :count]
+    padded = np.zeros((len(words), count, words.shape[2]))
+    padded[:, : words.shape[1]] = words
+    return padded

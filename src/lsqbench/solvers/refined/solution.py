@@ -1,26 +1,25 @@
-"""What the refined solver knows about its answer."""
+"""What the refined solver knows about an answer."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple
 
-from lsqbench.inputs import Exponents, Floats
-from lsqbench.solvers.refined.iteration import Triangle
+from lsqbench.inputs import Floats
 
 
-class Side(NamedTuple):
-    """The answer for one right-hand side."""
+class Norm(StrEnum):
+    """In which units θ is the shortest of those that fit as well."""
 
-    words: Floats  # θ in the user's units: row 0 is θ rounded, row 1 what the rounding lost
-    error: float  # a bound on the relative error of the two words together
+    USER = "user"
+    SCALED = "scaled"  # with every column about one long
 
 
 class Solution(NamedTuple):
-    sides: list[Side]
+    """One way of solving, with an entry in each array for each right-hand side. Residuals are in scaled units."""
+
+    words: Floats  # θ in the user's units, as sides × 2 × columns. Not finite if it overflows
+    errors: Floats  # bounds on the relative error of the two words together; inf if θ is not determined
+    least: Floats  # the least ‖r‖ at this rank
+    floors: Floats  # ‖r‖ that no usable rank goes below
     rank: int
-    dependent: tuple[int, ...] = ()  # columns that take part in a dependency
-    lowered: bool = False  # refinement did not converge at the rank that R showed
-    # For the statistics; absent if the rank is zero or equals the rows.
-    triangle: Triangle | None = None
-    exponents: Exponents | None = None
-    # With dependent columns: the minimum-norm θ that fits as given scaled coefficients on the basis do.
-    spread: Callable[[Floats], Floats] | None = None
+    norm: Norm
+    method: Any  # what found it, for the statistics: `Independent`, `Dependent`, `ByRows` or `Damped`

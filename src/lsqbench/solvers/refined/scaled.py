@@ -1,0 +1,88 @@
+"""A problem in scaled units, and its QR factorisation in those units.
+
+Column j of [X Y] is divided by 2^exponents[j], which changes no bit of it. That makes X's columns
+between ½ and 1 long, and brings the largest entry of each y near 2^HEADROOM.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqbench.inputs import FLOAT64, Exponents, Floats, largest_magnitudes
+from lsqbench.kernels.correction import equilibrate
+from lsqbench.kernels.residuals import HEADROOM
+from lsqbench.solvers.factor import factor
+from lsqbench.solvers.refined.passes import Matrix
+
+
+class Scaled(NamedTuple):
+    matrix: Matrix
+    exponents: Exponents
+    R: Floats  # [R QᵀY], stored by columns. Of a wide X that was not factored, [X Y] itself
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.matrix.X.shape
+
+    @property
+    def units(self) -> Exponents:
+        return self.exponents[: self.shape[1]]
+
+    @property
+    def columns(self) -> Floats:
+        return self.R[: self.shape[1]]
+
+    @property
+    def projected(self) -> Floats:
+        """Qᵀy for each y."""
+        return self.R[self.shape[1] :]
+
+    @property
+    def shifts(self) -> Exponents:
+        """Sides × columns: the power of two that takes a coefficient to the user's units."""
+        return self.exponents[self.shape[1] :, None] - self.units
+
+    def on_basis(self, basis: Exponents) -> Matrix:
+        return self.matrix._replace(basis=basis)
+
+
+def times_power_of_two(values: Floats, exponents: Exponents) -> Floats:
+    """In float64. What overflows is infinite."""
+    with np.errstate(over="ignore"):
+        return np.ldexp(values, exponents.astype(np.int32), dtype=np.float64)
+
+
+def exponents_of(values: Floats) -> Exponents:
+    return np.frexp(values)[1].astype(np.int64)
+
+
+def lengths(A: Floats) -> Floats:
+    """Of each row, in float64, free of overflow and underflow."""
+    squares = np.einsum("ij,ij->i", A, A, dtype=np.float64)
+    found, unsafe = np.sqrt(squares), ~((squares > 1e-280) & (squares < 1e280))
+    if unsafe.any():
+        with np.errstate(over="ignore"):
+            found[unsafe] = np.hypot.reduce(A[unsafe], axis=1, initial=0.0, dtype=np.float64)
+    return found
+
+
+def _scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents) -> Scaled:
+    scales = np.empty(len(R))
+    equilibrate(R, exponents_of(largest_magnitudes(Y)) - HEADROOM, exponents, scales)
+    return Scaled(Matrix(X, Y, scales, np.arange(X.shape[1])), exponents, R)
+
+
+def factored(X: Floats, Y: Floats) -> Scaled:
+    """Raises ValueError if a value is not finite."""
+    R, exponents = factor(X, Y, FLOAT64)
+    return _scaled(X, Y, R, np.zeros(len(R), np.int64) if exponents is None else exponents.astype(np.int64))
+
+
+def copied(X: Floats, Y: Floats) -> Scaled:
+    """For a finite, wide X, of which R would be no smaller."""
+    R, exponents = np.empty((X.shape[1] + Y.shape[1], len(X))), np.zeros(X.shape[1] + Y.shape[1], np.int64)
+    R[: X.shape[1]], R[X.shape[1] :] = X.T, Y.T
+    if not 1e-140 < (sizes := lengths(R)).min(initial=1, where=sizes != 0) <= sizes.max() < 1e140:
+        exponents = exponents_of(largest_magnitudes(R.T))
+        R = times_power_of_two(R, -exponents[:, None])
+    return _scaled(X, Y, R, exponents)

@@ -1,0 +1,100 @@
+"""What turns a gradient g into a step δ ≈ (XᵀX)⁻¹g, for independent columns X.
+
+R serves while uκ is well under one. Beyond that, as with rows of very different weight, R⁻¹ is still
+good enough to make Z = XR⁻¹ better conditioned by a factor near u, if that product is formed in
+extra precision. So factor Z, and repeat if need be (Rump's preconditioning).
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqbench.inputs import Floats
+from lsqbench.kernels import stopping
+from lsqbench.kernels.correction import Progress, add_steps, first_guesses, solve_steps
+from lsqbench.kernels.stopping import U
+from lsqbench.kernels.triangular import back_substitute, inverse_norm
+from lsqbench.solvers.factor import damped, triangle_by_blocks
+from lsqbench.solvers.refined.passes import Matrix, in_words
+from lsqbench.solvers.refined.scaled import lengths
+
+STEERS_BELOW = 2e14  # `inverse_norm`, with its margin, at which a step still gains two digits
+_MOST_ROUNDS = 4  # for κ up to about 1e65
+
+
+class Steering(NamedTuple):
+    """XW = QR. Without W, X = QR."""
+
+    R: Floats
+    R_inverse_norm: float
+    W: Floats | None = None  # columns × words × rows
+
+    @classmethod
+    def by(cls, R: Floats, W: Floats | None = None) -> "Steering":
+        return cls(R, inverse_norm(R), W)
+
+    @property
+    def inverse_norm(self) -> float:
+        """An overestimate of ‖X⁺‖₂."""
+        return self.R_inverse_norm * (1.0 if self.W is None else float(np.linalg.norm(self.W[:, 0])))
+
+    @property
+    def shrinkage(self) -> float:
+        return stopping.shrinkage(self.R.shape[1], self.R_inverse_norm)
+
+    def first_guesses(self, projected: Floats) -> Floats:
+        """From Qᵀy for the Q of X itself."""
+        if self.W is None:
+            return first_guesses(self.R, np.ascontiguousarray(projected))
+        return np.zeros((len(projected), max(3, self.W.shape[1]) + 1, len(self.W)))
+
+    def correct(self, gradients: Floats, thetas: Floats, progress: Progress) -> None:
+        """Add δ to each θ that is going on, and record ‖Xδ‖."""
+        if self.W is None:
+            solve_steps(self.R, gradients, progress)
+            return add_steps(thetas, gradients, 1, progress)
+        count, summed = thetas.shape[1] - 1, np.zeros_like(thetas)
+        add_steps(summed, gradients, gradients.shape[1], progress)
+        steps = Matrix.in_layers(self.W.transpose(1, 0, 2)).times(summed[:, :count])
+        solve_steps(self.R, steps, progress)
+        return add_steps(thetas, _times(self.W, steps[:, 0], count), count, progress)
+
+    def inverse(self) -> Floats:
+        """The columns of WR⁻¹ in plain float64."""
+        columns = _inverse(self.R)
+        return columns if self.W is None else _times(self.W, columns, self.W.shape[1])[:, 0]
+
+    def precise_inverse(self) -> Floats:
+        """The same, in as many words as it takes for its product with X to have 13 digits."""
+        columns = _inverse(self.R)
+        size = lengths(columns).max() * (1.0 if self.W is None else lengths(self.W[:, 0]).max())
+        count = 2 if size < 1e17 else 3 if size < 1e32 else 5
+        return in_words(columns, count) if self.W is None else _times(self.W, columns, count)
+
+
+def _inverse(R: Floats) -> Floats:
+    columns = np.eye(R.shape[1])
+    back_substitute(R, columns)
+    return columns
+
+
+def _times(W: Floats, vectors: Floats, count: int) -> Floats:
+    return Matrix.in_layers(W.transpose(1, 2, 0)).times(in_words(vectors, count))
+
+
+def product_triangle(matrix: Matrix, W: Floats) -> Floats:
+    """R of XW, a block of rows at a time."""
+    return triangle_by_blocks(lambda rows: matrix.on_rows(rows).times(W)[:, 0].T, len(matrix.X), len(W))
+
+
+def steering_for(matrix: Matrix, steering: Steering) -> Steering | None:
+    """`steering` itself if it will do. None if the columns are dependent, or as good as."""
+    for _ in range(_MOST_ROUNDS):
+        if steering.R_inverse_norm < (STEERS_BELOW if steering.W is None else STEERS_BELOW / 1000):
+            return steering
+        # What R holds below its own rounding errors is noise, and may be singular.
+        cols = steering.R.shape[1]
+        W = steering._replace(R=damped(steering.R[:cols], np.full(cols, 4 * U * math.sqrt(cols)))).precise_inverse()
+        steering = Steering.by(product_triangle(matrix, W), W)
+    return steering if steering.R_inverse_norm < STEERS_BELOW else None
