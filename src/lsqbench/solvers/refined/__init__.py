@@ -12,7 +12,7 @@ from lsqbench.errors import overflow
 from lsqbench.inputs import Floats, require_finite_problem
 from lsqbench.kernels.stopping import U
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.refined.choice import Choice, choose
+from lsqbench.solvers.refined.choice import choose
 from lsqbench.solvers.refined.full_rank import solve_full_rank
 from lsqbench.solvers.refined.iteration import Flags
 from lsqbench.solvers.refined.rank import SINGLE, clear_below
@@ -64,8 +64,7 @@ def analyse(X: Floats, Y: Floats, single: Flags | None = None, dtype: np.dtype[A
             if np.isfinite(errors).all():
                 return _checked(Analysis(problem, coef, errors, [solution] * sides))
     choice = choose(problem, roundoffs, dtype)
-    coef, errors = choice.gathered(way.coef for way in choice.ways), choice.gathered(way.errors for way in choice.ways)
-    return _checked(Analysis(problem, coef, errors, [choice.ways[place].solution for place in choice.taken]))
+    return _checked(Analysis(problem, choice.coef, choice.errors, list(choice.solutions)))
 
 
 def _checked(analysis: Analysis) -> Analysis:

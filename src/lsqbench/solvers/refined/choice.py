@@ -1,116 +1,114 @@
-"""A minimiser first, the shortest second: the ways to solve, in order of preference, and the choice among them.
+"""A minimiser first, the shortest second: each column of Y takes the first way to solve that fits as well as any.
 
-Each column of Y gets the first way whose *rounded* coefficients fit about as well as any.
+What counts is the fit of the *rounded* coefficients. No choice for one column depends on another.
 """
 
 import math
-from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Exponents, Floats
+from lsqbench.inputs import Floats
 from lsqbench.kernels.stopping import U
-from lsqbench.solvers.refined.dependencies import fades_out
-from lsqbench.solvers.refined.dependent import solve_dependent
-from lsqbench.solvers.refined.full_rank import solve_full_rank
-from lsqbench.solvers.refined.heavy_rows import balanced_columns
-from lsqbench.solvers.refined.no_gap import solve_damped
-from lsqbench.solvers.refined.passes import Matrix
-from lsqbench.solvers.refined.rank import Pivots, pivot
-from lsqbench.solvers.refined.rounding import Rounded, measure, round_solution
-from lsqbench.solvers.refined.scaled import Scaled, factored, lengths
+from lsqbench.solvers.refined.iteration import Flags
+from lsqbench.solvers.refined.no_gap import Damped, solve_damped
+from lsqbench.solvers.refined.rank import pivot
+from lsqbench.solvers.refined.rounding import measure, round_solution
+from lsqbench.solvers.refined.scaled import Scaled, lengths
 from lsqbench.solvers.refined.solution import Norm, Solution
-from lsqbench.solvers.refined.steering import Steering, steering_for
-from lsqbench.solvers.refined.wide import solve_by_rows
+from lsqbench.solvers.refined.ways import ways_to_solve
 
 SLACK = 1.2  # times the best residual, plus `allowances`, counts as fitting
+# Roundoffs times ‖θ‖ that a stable solver leaves of the residual, by bytes per number. Less than that is luck.
+_USUAL = {8: 1.0, 4: 0.15}
 
 
 class Choice(NamedTuple):
-    ways: list[Rounded]
-    taken: Exponents  # for each side, its place in `ways`
+    """With an entry for each column of Y. Residuals and sizes are in scaled units."""
+
+    solutions: Any  # an array of `Solution`s, in which entry i of the i-th is meant
+    coef: Floats
+    errors: Floats
+    ranks: Floats
+    least: Floats
     residuals: Floats
+    sizes: Floats  # ‖θ‖
+    bars: Floats  # the residuals, without their luck
 
-    def gathered(self, values: Iterable[Any]) -> Floats:
-        """For each side, its entry in the value that goes with the way it took."""
-        return np.array(list(values))[self.taken, np.arange(len(self.taken))]
-
-
-def _at_rank(problem: Scaled, judged: Floats, pivots: Pivots, roundoffs: Floats) -> Iterator[Solution]:
-    if pivots.rank < problem.shape[1]:
-        yield from solve_dependent(problem, judged, pivots, roundoffs)
-    elif steering := steering_for(problem.matrix, Steering.by(problem.R)):
-        yield solve_full_rank(problem, steering)
+    def unless(self, condition: Flags, other: "Choice") -> "Choice":
+        return Choice(*(np.where(condition, theirs.T, ours.T).T for ours, theirs in zip(self, other, strict=True)))
 
 
-def _ways(problem: Scaled, roundoffs: Floats) -> Iterator[Solution]:
-    """Each is worked out only if those before it have left some y unfitted."""
-    rows, cols = problem.shape
-    if not problem.columns.any():
-        norms, words = _y_lengths(problem), np.zeros((len(problem.projected), 2, cols))
-        yield Solution(words, 0 * norms, norms, norms, 0, Norm.USER, None)
-        return
-    if rows < cols and (yield from solve_by_rows(problem, roundoffs.max())):
-        return
-    pivots = pivot(problem.columns, roundoffs)
-    revealing = pivots.revealing
-    if not (revealing and pivots.rank == min(rows, cols)) and (balanced := balanced_columns(problem)) is not None:
-        found = pivot(balanced, roundoffs)
-        if found.rank >= pivots.rank + revealing and found.revealing:
-            yield from _at_rank(problem, balanced, found, roundoffs)
-    open_ended = True
-    if revealing and not fades_out(problem, pivots, roundoffs):
-        for solution in _at_rank(problem, problem.columns, pivots, roundoffs):
-            # No other way may take the place of a determined answer, unless it has more directions to fit.
-            open_ended = bool((solution.floors < solution.least).any() or not np.isfinite(solution.errors).all())
-            yield solution
-    if open_ended:
-        yield solve_damped(problem, pivots, roundoffs)
-
-
-def _y_lengths(problem: Scaled) -> Floats:
-    X, Y, scales, basis, _ = problem.matrix
-    return Matrix(X[:, :1], Y, scales[len(basis) - 1 :], basis[:1]).residual_norms(np.zeros((Y.shape[1], 2, 1)))
+def _measured(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> Choice:
+    _, coef, errors = round_solution(problem, solution, dtype)
+    (residuals, sizes), solutions = measure(problem, coef), np.empty(len(coef), object)
+    solutions.fill(solution)
+    luck = _USUAL[dtype.itemsize] * np.finfo(dtype).epsneg if solution.norm == Norm.SCALED else U
+    ranks, bars = np.full(len(coef), solution.rank), np.maximum(residuals, luck * sizes)
+    return Choice(solutions, coef, errors, ranks, solution.least, residuals, sizes, bars)
 
 
 def allowances(problem: Scaled, dtype: np.dtype[Any]) -> Floats:
     """Just under √eps·‖y‖."""
-    return 0.9 * math.sqrt(np.finfo(dtype).eps) * _y_lengths(problem)
+    return 0.9 * math.sqrt(np.finfo(dtype).eps) * problem.y_lengths()
+
+
+@np.errstate(all="ignore")
+def _instead_of(preferred: Choice, found: Choice) -> Choice:
+    """An answer that stands in for another is as far from right as it is from that."""
+    distances = lengths(np.subtract(found.coef, preferred.coef, dtype=np.float64)) / lengths(preferred.coef)
+    errors = np.where(np.isnan(preferred.coef).all(axis=1), 0, distances + preferred.errors) + found.errors
+    return found._replace(errors=np.where(errors < 1, errors, np.inf))
 
 
 def _first_that_fits(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any], allowed: Floats) -> Choice:
-    ways, residuals, bars, taken = [], [], [], np.full(len(allowed), -1)
-    for solution in _ways(problem, roundoffs):
-        ways.append(round_solution(problem, solution, dtype))
-        residual, size = measure(problem, ways[-1].coef)
-        taken[(taken < 0) & (residual <= SLACK * solution.floors + allowed)] = len(ways) - 1
-        residuals.append(residual)
-        bars.append(np.maximum(residual, U * size))  # a residual under what rounding θ costs is luck
-        if (taken >= 0).all():
+    tried: list[Choice] = []
+    undecided, best = np.ones(len(allowed), bool), np.full(len(allowed), np.inf)
+    for solution, last in ways_to_solve(problem, roundoffs):
+        found = _measured(problem, solution, dtype)
+        tried.append(_instead_of(tried[0], found) if tried else found)
+        cannot_be_beaten = found.bars <= SLACK * solution.floors + allowed
+        best = np.minimum(best, found.bars)
+        if len(tried) == 1:
+            choice = found
+        else:
+            first = tried[-1]
+            for earlier in reversed(tried[:-1]):
+                first = first.unless(earlier.residuals <= SLACK * best + allowed, earlier)
+            choice = choice.unless(undecided, first)
+        undecided &= ~(cannot_be_beaten | last)
+        if not undecided.any():
             break
-    fits = np.array(residuals) <= SLACK * np.min(bars, axis=0) + allowed
-    choice = Choice(ways, np.where(taken < 0, fits.argmax(axis=0), taken), allowed)
-    return choice._replace(residuals=choice.gathered(residuals))
+    return choice
 
 
 def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> Choice:
     """`roundoffs` are those with which X's columns were stored, and `dtype` is the precision of the result."""
     allowed = allowances(problem, dtype)
     coarse = _first_that_fits(problem, roundoffs, dtype, allowed)
-    ranks = np.array([way.solution.rank for way in coarse.ways])[coarse.taken]
-    if roundoffs.max() == U or (ranks == min(problem.shape)).all():
+    below_full_rank = coarse.ranks < min(problem.shape)
+    if roundoffs.max() == U or not below_full_rank.any():
         return coarse
 
     # What float32's rounding could explain is dropped only if it does not matter to the fit.
     fine = _first_that_fits(problem, np.full_like(roundoffs, U), dtype, allowed)
-    fine_ranks = np.array([way.solution.rank for way in fine.ways])[fine.taken]
-    dropped, freedom = (fine_ranks - ranks).clip(0), np.maximum(problem.shape[0] - fine_ranks, 1)
+    dropped, freedom = (fine.ranks - coarse.ranks).clip(0), np.maximum(problem.shape[0] - fine.ranks, 1)
     # Each direction of mere noise takes 1/freedom of the squared residual. This is far more than chance would give.
     by_chance = np.minimum(np.sqrt(1 + (dropped + 8 * np.sqrt(dropped) + 16) / freedom), SLACK)
-    sizes = measure(problem, coarse.gathered(way.coef for way in coarse.ways))[1]
-    rounding = np.minimum(4 * roundoffs.max() * (_y_lengths(problem) + sizes), allowed)
-    matters = coarse.gathered(way.solution.least for way in coarse.ways) > by_chance * fine.residuals + rounding
-    better = (matters & (dropped > 0)) | (coarse.residuals > SLACK * fine.residuals + allowed)
-    taken = np.where(better, len(coarse.ways) + fine.taken, coarse.taken)
-    return Choice(coarse.ways + fine.ways, taken, np.where(better, fine.residuals, coarse.residuals))
+    rounding = np.minimum(4 * roundoffs.max() * (problem.y_lengths() + coarse.sizes), allowed)
+    matters = (coarse.least > by_chance * fine.bars + rounding) & (dropped > 0)
+    better = below_full_rank & (matters | (coarse.residuals > SLACK * fine.bars + allowed))
+    choice = coarse.unless(better, fine)
+
+    # Coefficients between the two can fit better than either, if their rounding errors cancel. That is tried
+    # unless the fine answer is sure of its last digit, or a clear gap makes such luck unlikely.
+    cost = np.finfo(dtype).epsneg * fine.sizes
+    gap = np.array([not isinstance(solution.method, Damped) for solution in coarse.solutions])
+    doubtful = choice.residuals > SLACK * np.hypot(fine.least, gap * _USUAL[4] * cost) + allowed
+    doubtful &= below_full_rank & ~(better & (cost < problem.y_lengths()))
+    if doubtful.any():
+        pivots = pivot(problem.columns, roundoffs)
+        for share in (2.0**-3, 2.0**-6, 2.0**-12):
+            bolder = _measured(problem, solve_damped(problem, pivots, share * roundoffs), dtype)
+            choice = choice.unless(doubtful & (choice.residuals > 1.1 * bolder.residuals + allowed), bolder)
+    return choice

@@ -45,6 +45,11 @@ class Dependencies(NamedTuple):
         """How far rounding leaves each entry of C open."""
         return self.ties * self.misses[:, None] * self.sensitivities
 
+    @property
+    def dropped(self) -> float:
+        """About the largest singular value that is taken for zero, with unit columns, or more."""
+        return 2 * float(np.linalg.norm(self.misses / np.hypot(1, lengths(self.C[:, 0]))))
+
 
 def in_large_units(columns: Floats, roundoffs: Floats, soundest: Pivots, units: Exponents) -> Pivots:
     """A basis that takes columns in large units where conditioning allows.

@@ -3,7 +3,6 @@
 With X = B[I C] and z = B⁺y, all minimisers satisfy [I C]θ = z: a small wide problem.
 """
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -92,8 +91,8 @@ def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs
     targets, bits = np.full(len(problem.projected), OWN), int(longest - shortest) + MARGIN_BITS
     z, bounds, least = regress(*dependencies.independent, targets, dependencies.projected, bits)
     floors = least
-    # A dependency that is missed by more than the usual cutoff leaves a direction that could still be fitted.
-    if np.linalg.norm(dependencies.misses) * math.sqrt(cols) > 2 * U * max(rows, cols) * soundest.largest:
+    # With few rows the usual cutoff lies under ours, and a dropped direction might still be fitted.
+    if roundoffs.max() == U and dependencies.dropped > 2 * U * max(rows, cols):
         unfitted = lengths(problem.projected - np.einsum("ki,ij->kj", z[:, 0], problem.R[pivots.basis]))
         floors = np.sqrt(np.maximum(least - unfitted, 0) * (least + unfitted))
     for norm in Norm:

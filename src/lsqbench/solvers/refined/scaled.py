@@ -45,6 +45,10 @@ class Scaled(NamedTuple):
     def on_basis(self, basis: Exponents) -> Matrix:
         return self.matrix._replace(basis=basis)
 
+    def y_lengths(self) -> Floats:
+        X, Y, scales, basis, _ = self.matrix
+        return Matrix(X[:, :1], Y, scales[len(basis) - 1 :], basis[:1]).residual_norms(np.zeros((Y.shape[1], 2, 1)))
+
 
 def times_power_of_two(values: Floats, exponents: Exponents) -> Floats:
     """In float64. What overflows is infinite."""

@@ -4,7 +4,7 @@ With a basis B among the rows, X = [I; C]B. Then Bθ = z for the z that minimise
 """
 
 import math
-from collections.abc import Generator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,7 @@ class ByRows(NamedTuple):
     bits: int = 0  # beyond float64's, that θ needs of z
 
     def solve(self, Y: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each y: θ's words in the user's units, its relative error, and the residual over 2^y's exponent."""
+        """For each y: θ's words in the user's units or NaN, its relative error, and the residual over 2^y's exponent."""
         z, exponents, least = in_words(Y.T, 1), np.zeros(Y.shape[1], np.int64), np.zeros(Y.shape[1])
         if self.mixing is not None:
             small = factored(self.mixing[0], Y.astype(np.float64, copy=False))
@@ -44,9 +44,12 @@ class ByRows(NamedTuple):
             words, _, least = regress(matrix, Steering.by(small.R), np.full(len(z), OWN), small.projected, self.bits)
             z, exponents = words[:, :-1] * scales[:rank], small.exponents[rank:]
         words, errors = self.equations.solve(z, exponents - self.units.max())
-        if self.miss:
-            kappa, fits = self.equations.steering.inverse_norm, np.maximum(lengths(z[:, 0]), 1e-300)
-            errors = errors + self.miss * kappa * (1 + kappa * least / fits) * 2.0 ** np.ptp(self.units)
+        if self.mixing is not None:
+            kappa, fits = self.equations.steering.inverse_norm, lengths(z[:, 0])
+            with np.errstate(divide="ignore", invalid="ignore"):
+                unfitted = np.where(least > 0, least / fits, 0)
+            errors = errors + self.miss * kappa * (1 + kappa * unfitted) * 2.0 ** np.ptp(self.units)
+            words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than `bits` allows
         return times_power_of_two(words, self.units.max() - self.units), np.where(errors < 1, errors + AIM, np.inf), least
 
 
@@ -68,6 +71,12 @@ def _units(problem: Scaled) -> Exponents:
     return np.where(present, problem.units, problem.units[present.argmax()])
 
 
+def has_even_rows(problem: Scaled) -> bool:
+    """Rows of zeros aside. The transpose has its light columns scaled up, though they may hold only noise."""
+    sizes = lengths(problem.columns.T)
+    return bool(sizes.max() <= 2.0**_UNEVEN_ROWS * sizes.min(initial=np.inf, where=sizes > 0))
+
+
 def by_independent_rows(problem: Scaled) -> ByRows | None:
     """For rows that are known to be independent, however nearly they are not."""
     rows, units = _transposed(problem, Norm.USER), _units(problem)
@@ -76,33 +85,33 @@ def by_independent_rows(problem: Scaled) -> ByRows | None:
     return None if equations is None else ByRows(equations, 0 * units)
 
 
-def solve_by_rows(problem: Scaled, roundoff: float) -> Generator[Solution, None, bool]:
-    """The shortest θ in the user's units, then in scaled units. Returns whether no other way could do better."""
+def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
+    """The shortest θ in the user's units, then in scaled units. Nothing if the rank is unclear."""
     (count, cols), units, rows = problem.shape, _units(problem), _transposed(problem, Norm.USER)
-    spread, even_rows, steering = int(np.ptp(units)), np.ptp(rows.exponents) <= _UNEVEN_ROWS, Steering.by(rows.R)
+    spread, steering = int(np.ptp(units)), Steering.by(rows.R)
     known, basis, mixing, miss, bits = {Norm.USER: rows}, np.arange(count), None, 0.0, 0
     found: dict[Norm, Independent | None] = {}
     if steering.inverse_norm < clear_below(count, roundoff):
         found[Norm.USER] = Independent(rows.matrix, steering)
     else:
-        if spread > _UNEVEN_COLUMNS or not even_rows:
-            return False
+        if spread > _UNEVEN_COLUMNS or not has_even_rows(problem):
+            return
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
         rows = known[judged] = known.get(judged) or _transposed(problem, judged)
         pivots = pivot(rows.columns, roundoffs := np.full(count, roundoff))
         if not pivots.rank or not pivots.revealing or fades_out(rows, pivots, roundoffs):
-            return False
-        bits = MARGIN_BITS + spread + int(math.log2(Steering.by(pivots.rotated[pivots.basis]).inverse_norm))
+            return
+        bits = 2 * MARGIN_BITS + spread + int(math.log2(Steering.by(pivots.rotated[pivots.basis]).inverse_norm))
         dependencies = find_dependencies(rows, pivots, roundoffs, bits)
         if dependencies is None:
-            return False
+            return
         basis, others, found[judged] = pivots.basis, pivots.others, dependencies.independent
         C = dependencies.C + in_words(dependencies.noise, dependencies.C.shape[1])
         mixing, miss = np.zeros((C.shape[1], count, len(basis))), float(np.linalg.norm(dependencies.misses))
         mixing[0, basis, np.arange(len(basis))] = 1
         mixing[:, others] = times_power_of_two(C.transpose(1, 0, 2), rows.units[others, None] - rows.units[basis])
-        if roundoff == U and miss * math.sqrt(count) * 2.0 ** min(spread, _EVEN_COLUMNS) > 2 * U * cols * pivots.largest:
-            return False  # with so few columns, the usual cutoff might keep one more direction
+        if roundoff == U and dependencies.dropped * 2.0 ** min(spread, _EVEN_COLUMNS) > 2 * U * cols:
+            return  # with so few columns, the usual cutoff might keep one more direction
 
     for norm in Norm:
         rows = known.get(norm) or _transposed(problem, norm)
@@ -112,4 +121,3 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Generator[Solution, None,
             method = ByRows(equations, units * scaled, mixing, miss, bits)
             words, errors, least = method.solve(problem.matrix.Y)
             yield Solution(words, errors, least, least, len(basis), norm, method)
-    return bool(even_rows)
