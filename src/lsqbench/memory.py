@@ -1,0 +1,27 @@
+"""How much memory this process may have."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+import psutil
+
+_MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# The folder and the file that hold the limit, by the controller that each version of control groups names.
+_LIMIT_FILES = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
+
+
+def _group_limits() -> Iterator[int]:
+    """Those of our control group and the groups above it. A container sees its own group as the top."""
+    for line in _MEMBERSHIP.read_text().splitlines() if _MEMBERSHIP.exists() else ():
+        _, controller, path = line.split(":", 2)
+        if controller in _LIMIT_FILES:
+            (folder, file), group = _LIMIT_FILES[controller], PurePosixPath(path.lstrip("/"))
+            for level in (group, *group.parents):
+                with suppress(OSError, ValueError):  # out of sight, or "max"
+                    yield int((_GROUPS / folder / level / file).read_text())
+
+
+def usable_bytes() -> int:
+    """psutil alone gives the host's memory, also inside a container or a batch job."""
+    return min([psutil.virtual_memory().total, *_group_limits()])
