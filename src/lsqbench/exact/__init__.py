@@ -8,7 +8,7 @@ from lsqbench.inputs import Floats, as_design, as_problem, as_regression, requir
 
 
 def exact_solution(X: ArrayLike, y: ArrayLike) -> Floats:
-    """The minimum-norm least-squares solution, found in rationals and rounded once to float64."""
+    """The minimum-norm least-squares solution, correctly rounded to float64."""
     design, target = as_problem(X, y)
     columns = [Reference(*as_regression(design, side)).coef for side in target.reshape(len(target), -1).T]
     return np.column_stack(columns).reshape(-1, *target.shape[1:])

@@ -1,25 +1,34 @@
 """Floating-point matrices, and their Gram matrices, as exact integers times a power of two."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats, largest_magnitudes
 
 # A sum of 2^17 products of 18-bit integers stays within 2^53, so BLAS forms it without rounding.
 _SLICE_BITS, _BLOCK_ROWS = 18, 2**17
+_MOST_SLICES = 24  # their products grow as the square, so past this big integers are quicker
 
 
-def as_integers(A: Floats) -> tuple[fmpz_mat, int]:
-    """Z and e with A = Z·2^e."""
+def as_integers(A: Floats, units: NDArray[np.int32] | int = 0) -> tuple[fmpz_mat, int]:
+    """Z and e with A = Z·2^(e + units), where each column may have its own unit."""
     fractions, exponents = np.frexp(A.astype(np.float64))
+    exponents -= units
     nonzero = fractions != 0
     lowest = int(exponents[nonzero].min()) if nonzero.any() else 0
     shifts = np.where(nonzero, exponents - lowest, 0).astype(object)
     return fmpz_mat((np.ldexp(fractions, 53).astype(np.int64).astype(object) << shifts).tolist()), lowest - 53
+
+
+def times(matrix: fmpz_mat, vector: fmpq_mat) -> fmpq_mat:
+    numerators, denominator = vector.numer_denom()
+    return fmpq_mat(matrix * numerators) / denominator
 
 
 def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
@@ -33,14 +42,9 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     by_depth: dict[int, Any] = defaultdict(int)
     height = min(_BLOCK_ROWS, max(4096, 2**20 // len(tops)))
     for start in range(0, len(blocks[0]), height):
-        slices = _slices(np.hstack([block[start : start + height] for block in blocks], dtype=np.float64), tops)
-        sums: dict[int, Any] = defaultdict(int)
-        for i, (depth, left) in enumerate(slices):
-            for other, right in slices[i:]:
-                product = (left.T @ right).astype(np.int64)
-                sums[depth + other] += product if other == depth else product + product.T
-        for depth, total in sums.items():
-            by_depth[depth] += total.astype(object)
+        rows = np.hstack([block[start : start + height] for block in blocks], dtype=np.float64)
+        for depth, total in _products(rows, tops).items():
+            by_depth[depth] += total
     deepest = max(by_depth, default=0)
     gram = np.zeros((len(tops), len(tops)), object)
     for depth, total in by_depth.items():
@@ -49,13 +53,28 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     return fmpz_mat((gram << np.add.outer(shifts, shifts)).tolist()), int(tops.min()) - _SLICE_BITS * deepest // 2
 
 
-def _slices(A: Floats, tops: NDArray[np.int32]) -> list[tuple[int, Floats]]:
+def _products(A: Floats, tops: NDArray[np.int32]) -> dict[int, NDArray[np.object_]]:
+    """Integer matrices P by depth, with (AᵀA)ᵢⱼ = Σ Pᵢⱼ·2^(topsᵢ + topsⱼ − 18·depth)."""
+    slices = list(islice(_slices(A.copy(), tops), _MOST_SLICES + 1))
+    if len(slices) > _MOST_SLICES:
+        integers, exponent = as_integers(A, tops)
+        height, spare = divmod(2 * exponent, _SLICE_BITS)
+        product = [int(entry) << spare for entry in (integers.transpose() * integers).entries()]
+        return {-height: np.array(product, object).reshape(len(tops), -1)}
+    sums: dict[int, Any] = defaultdict(int)
+    for i, (depth, left) in enumerate(slices):
+        for other, right in slices[i:]:
+            part = (left.T @ right).astype(np.int64)
+            sums[depth + other] += part if other == depth else part + part.T
+    return {depth: total.astype(object) for depth, total in sums.items()}
+
+
+def _slices(A: Floats, tops: NDArray[np.int32]) -> Iterator[tuple[int, Floats]]:
     """Small integer matrices S with A = Σ S·2^(tops − 18·depth). Overwrites A."""
-    slices, depth = [], 0
+    depth = 0
     while A.any():
         depth += 1
         digits = np.trunc(np.ldexp(A, _SLICE_BITS * depth - tops))
         if digits.any():
             A -= np.ldexp(digits, tops - _SLICE_BITS * depth)
-            slices.append((depth, digits))
-    return slices
+            yield depth, digits

@@ -1,15 +1,15 @@
 """One least-squares problem in exact arithmetic, where the normal equations lose nothing."""
 
 import math
-from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat, fmpz_mat
+from flint import arb, fmpq, fmpq_mat, fmpz, fmpz_mat
 
-from lsqbench.exact.integers import as_integers, exact_gram
-from lsqbench.exact.spectrum import gram_condition, spectral_norm
+from lsqbench.exact.integers import as_integers, exact_gram, times
+from lsqbench.exact.spectrum import Gram, spectral_norm
+from lsqbench.exact.system import Solution
 from lsqbench.inputs import Floats
 
 # The exact solve grows faster than the cube of the smaller side.
@@ -57,29 +57,38 @@ class Reference:
         return int(self._gram.rank())
 
     @cached_property
-    def _theta(self) -> fmpq_mat:
+    def _definite(self) -> Gram:
+        """Only at full rank."""
+        return Gram(self._gram)
+
+    @cached_property
+    def _theta(self) -> Solution:
         gram, right = self._gram, self._y if self._wide else self._moments
         if self.rank == 0:
-            return fmpq_mat(self.X.shape[1], 1)
+            return Solution(Gram(fmpz_mat([[1]])), fmpz_mat(1, 1), fmpz_mat(self.X.shape[1], 1))
         if self.rank == gram.nrows():
-            solution = gram.solve(right)
-        else:
-            # `span` has independent rows that span the Gram matrix's range.
-            echelon = gram.rref()[0].tolist()[: self.rank]
-            pivots = [next(j for j, entry in enumerate(row) if entry) for row in echelon]
-            table = gram.tolist()
-            span = fmpz_mat([table[j] for j in pivots])
-            pick = fmpz_mat([[int(i == j) for j in pivots] for i in range(len(table))])
-            inner = span * span.transpose()
-            if self._wide:  # θ = Xᵀw has the least norm for any w that minimises ‖y − XXᵀw‖
-                solution = _times(pick, inner.solve(span * right))
-            else:  # the solution of the normal equations that lies in their range
-                solution = _times(span.transpose(), inner.solve(pick.transpose() * right))
-        return _times(self._X.transpose(), solution) if self._wide else solution
+            return Solution(self._definite, right, self._X.transpose() if self._wide else None)
+        return self._deficient(right)
+
+    def _deficient(self, right: fmpz_mat) -> Solution:
+        """The normal equations within the Gram matrix's range, in whichever basis of it has shorter integers."""
+        echelon = [_in_lowest_terms(row) for row in self._gram.rref()[0].tolist()[: self.rank]]
+        pivots = [next(j for j, entry in enumerate(row) if entry) for row in echelon]
+        basis, span = fmpz_mat(echelon), _rows(self._gram, pivots)
+        if 2 * _longest(basis) < _longest(span):  # simple dependencies, such as a repeated or empty column
+            lift = (basis * self._X if self._wide else basis).transpose()
+            return Solution(Gram(basis * self._gram * basis.transpose()), basis * right, lift)
+        inner = Gram(span * span.transpose())
+        if self._wide:  # θ = Xᵀw has the least norm for any w that minimises ‖y − XXᵀw‖
+            return Solution(inner, span * right, _rows(self._X, pivots).transpose())
+        return Solution(inner, _rows(right, pivots), span.transpose())
 
     @cached_property
     def coef(self) -> Floats:
-        return _rounded(self._theta.entries())
+        coef = self._theta.rounded()
+        if np.isinf(coef).any():
+            raise ValueError("the solution is too large for float64; rescale the columns of X, or y")
+        return coef
 
     @cached_property
     def gram_kappa(self) -> float:
@@ -88,7 +97,7 @@ class Reference:
 
     @cached_property
     def _gram_kappa(self) -> arb:
-        return gram_condition(self._gram) if self.rank == self._gram.nrows() else arb("inf")
+        return self._definite.condition() if self.rank == self._gram.nrows() else arb("inf")
 
     @cached_property
     def kappa(self) -> float:
@@ -99,27 +108,22 @@ class Reference:
         """κ₂ with every column scaled to length one."""
         if self.rank < self._gram.nrows():
             return math.inf
+        if not self._wide:
+            return float(self._definite.unit_condition().sqrt())
         # Integer weights within 2^-64 of a constant over each column's length.
-        if self._wide:
-            table = self._X.transpose().tolist()
-            squares = [sum(x * x for x in column) for column in table]
-        else:
-            table = self._gram.tolist()
-            squares = [row[j] for j, row in enumerate(table)]
+        table = self._X.transpose().tolist()
+        squares = [sum(x * x for x in column) for column in table]
         top = max(squares) << 128
         weights = [(top // square).isqrt() if square else 0 for square in squares]
         scaled = fmpz_mat([[w * x for x in row] for w, row in zip(weights, table, strict=True)])
-        if self._wide:
-            gram = scaled.transpose() * scaled
-        else:
-            gram = fmpz_mat([[w * x for w, x in zip(weights, row, strict=True)] for row in scaled.tolist()])
-        return float(gram_condition(gram).sqrt())
+        return float(Gram(scaled.transpose() * scaled).condition().sqrt())
 
     @cached_property
     def rho(self) -> float:
-        """ρ = ‖r‖/(‖X‖‖θ‖) at the solution."""
-        size = self._norm * sum((arb(x) * arb(x) for x in self._theta.entries()), arb(0)).sqrt()
-        return float(arb(self._least_squares).sqrt() / size) if size != 0 else math.inf
+        """ρ = ‖r‖/(‖X‖‖θ‖) at the solution, where ‖r‖² = yᵀy − θᵀXᵀy."""
+        size = self._norm * self._theta.length()
+        squares = arb(0) if self.rank == len(self.X) else -self._theta.dot(self._correlations, less=self._y_squared)
+        return float(squares.sqrt() / size) if size != 0 else math.inf
 
     def misfit(self, coef: Floats) -> Misfit:
         """The residual and gradient of a finite answer. They cancel, so they are formed exactly."""
@@ -130,12 +134,13 @@ class Reference:
         scale = (size * size + arb(squares)).sqrt()
         if scale == 0 or self.rank == 0:
             return Misfit(0.0, 1.0, np.zeros(len(coef)), 0.0)
-        excess, fit = squares - self._least_squares, self._y_squared - self._least_squares  # Pythagoras
+        # ‖X(θ* − θ)‖² = (θ* − θ)ᵀXᵀr, because Xᵀr = XᵀX(θ* − θ).
+        excess, fit = self._theta.dot(gradient, less=_dot(gradient, theta)), self._fit_squared
         return Misfit(
             float(size / scale),
             float(residual / scale),
             np.array([float(arb(x) / (self._norm * scale)) for x in gradient.entries()]),
-            float((arb(excess) / arb(fit)).sqrt()) if fit else math.inf if excess else 0.0,
+            float((excess / fit).sqrt()) if fit != 0 else math.inf if excess != 0 else 0.0,
         )
 
     @cached_property
@@ -143,20 +148,22 @@ class Reference:
         return spectral_norm(self._gram).sqrt()
 
     @cached_property
-    def _least_squares(self) -> fmpq:
-        """‖r‖² at the solution: yᵀy − θᵀXᵀy."""
-        if self.rank == len(self.X):
-            return fmpq(0)
-        moments = self._X.transpose() * self._y if self._wide else self._moments
-        return self._y_squared - _times(moments.transpose(), self._theta)[0, 0]
+    def _correlations(self) -> fmpq_mat:
+        """Xᵀy."""
+        return fmpq_mat(self._X.transpose() * self._y if self._wide else self._moments)
+
+    @cached_property
+    def _fit_squared(self) -> arb:
+        """‖Xθ‖² at the solution."""
+        return self._theta.dot(self._correlations)
 
     def _residual(self, theta: fmpq_mat) -> tuple[fmpq, fmpq_mat]:
         """‖r‖² and Xᵀr."""
         if self._wide:
-            r = fmpq_mat(self._y) - _times(self._X, theta)
-            return _dot(r, r), _times(self._X.transpose(), r)
-        moments = fmpq_mat(self._moments)
-        gradient = moments - _times(self._gram, theta)
+            r = fmpq_mat(self._y) - times(self._X, theta)
+            return _dot(r, r), times(self._X.transpose(), r)
+        moments = self._correlations
+        gradient = moments - times(self._gram, theta)
         return self._y_squared - _dot(theta, moments + gradient), gradient
 
 
@@ -170,14 +177,15 @@ def _dot(a: fmpq_mat, b: fmpq_mat) -> fmpq:
     return (a.transpose() * b)[0, 0]
 
 
-def _times(matrix: fmpz_mat, vector: fmpq_mat) -> fmpq_mat:
-    numerators, denominator = vector.numer_denom()
-    return fmpq_mat(matrix * numerators) / denominator
+def _rows(matrix: fmpz_mat, chosen: list[int]) -> fmpz_mat:
+    table = matrix.tolist()
+    return fmpz_mat([table[i] for i in chosen])
 
 
-def _rounded(values: Iterable[fmpq]) -> Floats:
-    """Python rounds the quotient of two integers correctly."""
-    try:
-        return np.array([int(value.p) / int(value.q) for value in values])
-    except OverflowError:
-        raise ValueError("the solution is too large for float64; rescale the columns of X, or y") from None
+def _in_lowest_terms(row: list[fmpz]) -> list[fmpz]:
+    divisor = reduce(fmpz.gcd, row)
+    return [entry // divisor for entry in row]
+
+
+def _longest(matrix: fmpz_mat) -> int:
+    return max(entry.bit_length() for entry in matrix.entries())

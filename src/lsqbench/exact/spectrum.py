@@ -6,6 +6,7 @@ taken from the inverse, formed with as many bits as it needs.
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,20 +16,31 @@ from lsqbench.exact.integers import as_integers
 from lsqbench.inputs import Floats
 
 _LARGE = 200  # columns from which an inverse takes seconds
+PROVEN_BITS = 60
 
 
-def _certain(compute: Callable[[], arb_mat]) -> arb_mat:
-    """`compute()` at doubling precision, until 60 bits of its largest entry are proven."""
-    bits = 192
+def _is_proven(matrix: arb_mat) -> bool:
+    """Are the radii small beside the largest entry?"""
+    entries = matrix.entries()
+    if not all(x.is_finite() for x in entries):
+        return False
+    return bool(max(x.rad() for x in entries) * 2**PROVEN_BITS < max(abs(x.mid()) for x in entries))
+
+
+def _certain(compute: Callable[[], list[arb_mat]]) -> tuple[arb_mat, int]:
+    """`compute()` at doubling precision until all its matrices are proven: the last, and that precision."""
+    bits = 256
     while True:
         with ctx.workprec(bits), suppress(ZeroDivisionError):  # too few bits to tell it from singular
-            matrix = compute()
-            entries = matrix.entries()
-            if all(x.is_finite() for x in entries):
-                largest = max(abs(x.mid()) for x in entries)
-                if max(x.rad() for x in entries) * 2**60 < largest:
-                    return matrix
+            if all(map(_is_proven, matrices := compute())):
+                return matrices[-1], bits
         bits *= 2
+
+
+def _scaled(matrix: fmpz_mat | arb_mat, weights: list[arb]) -> arb_mat:
+    """diag(weights)·matrix·diag(weights), in the working precision."""
+    rows = zip(weights, matrix.tolist(), strict=True)
+    return arb_mat([[left * x * right for x, right in zip(row, weights, strict=True)] for left, row in rows])
 
 
 def _singular_values(matrix: Any) -> tuple[Floats, arb]:
@@ -46,12 +58,63 @@ def spectral_norm(matrix: fmpz_mat | arb_mat) -> arb:
     return scale * float(values[0])
 
 
-def gram_condition(gram: fmpz_mat) -> arb:
-    """κ₂ of a positive definite matrix."""
+def _balanced_inverse(matrix: arb_mat) -> arb_mat:
+    """Of a matrix whose largest entries are near one. FLINT's own proof takes twice the bits, and longer.
+
+    For any Z and E = I − AZ, the inverse is Z(I − E)⁻¹. If ‖E‖₁ < ½, each entry of that differs from Z's by
+    at most 2‖E‖₁ times the largest in its row.
+    """
+    size = matrix.nrows()
+    identity = arb_mat(size, size, 1)
+    # Adding and taking away a constant rounds to fixed point: tiny entries would slow every product.
+    offset = arb_mat(size, size, [4] * size**2)
+    matrix = matrix + offset - offset
+    guess = matrix.mid().solve(identity, algorithm="approx").mid()
+    misses = (identity - matrix * guess).transpose().tolist()
+    sums = [sum((x.abs_upper() for x in column), arb(0)).upper() for column in misses]
+    if not all(2 * total < 1 for total in sums):
+        raise ZeroDivisionError
+    norm = max(sums)
+    rows = guess.tolist()
+    errors = (arb(0, (2 * norm * max(map(abs, row))).upper()) for row in rows)
+    return arb_mat([[x + error for x in row] for row, error in zip(rows, errors, strict=True)])
+
+
+class Gram:
+    """A positive definite matrix of integers. Its one inverse serves both condition numbers and the solution."""
+
+    def __init__(self, matrix: fmpz_mat) -> None:
+        self.matrix, self.diagonal = matrix, [matrix[j, j] for j in range(matrix.nrows())]
+
+    @cached_property
+    def inverse(self) -> tuple[arb_mat, int]:
+        """Balls that enclose it, and their precision."""
+        # Powers of two that bring the diagonal near one, so that few bits are spent on units.
+        balance = [arb(2) ** -(entry.bit_length() // 2) for entry in self.diagonal]
+
+        def balanced_and_plain() -> list[arb_mat]:
+            balanced = _balanced_inverse(_scaled(self.matrix, balance))
+            return [balanced, _scaled(balanced, balance)]
+
+        return _certain(balanced_and_plain)
+
+    def condition(self) -> arb:
+        """κ₂."""
+        return _condition(self.matrix, lambda: self.inverse[0])
+
+    def unit_condition(self) -> arb:
+        """κ₂ once the diagonal is scaled to ones."""
+        with ctx.workprec(2 * PROVEN_BITS):
+            lengths = [arb(entry).sqrt() for entry in self.diagonal]
+            unit = _scaled(self.matrix, [1 / length for length in lengths])
+            return _condition(unit, lambda: _scaled(self.inverse[0], lengths))
+
+
+def _condition(gram: fmpz_mat | arb_mat, inverse: Callable[[], arb_mat]) -> arb:
     values, scale = _singular_values(gram)
     if len(values) >= _LARGE and values[-1] > 1e-7 * values[0]:  # float64 has 8 digits of it
         return arb(float(values[0] / values[-1]))
-    return scale * float(values[0]) * spectral_norm(_certain(lambda: arb_mat(gram).inv()))
+    return scale * float(values[0]) * spectral_norm(inverse())
 
 
 def condition_by_orthogonalising(X: Floats) -> float:
@@ -71,4 +134,4 @@ def condition_by_orthogonalising(X: Floats) -> float:
                 columns[k] = columns[k] - unit * R[j, k]
         return R.inv()
 
-    return float(spectral_norm(integers) * spectral_norm(_certain(inverse_of_triangle)))
+    return float(spectral_norm(integers) * spectral_norm(_certain(lambda: [inverse_of_triangle()])[0]))

@@ -1,0 +1,121 @@
+"""A positive definite system of integers, and its solution to as many digits as a question needs.
+
+Entries that span hundreds of binary orders give a solution whose fractions have millions of bits.
+Balls that enclose it cost far less, and settle nearly every question: all but a tie in rounding,
+and whether a sum is exactly zero.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz_mat
+
+from lsqbench.exact.integers import times
+from lsqbench.exact.spectrum import PROVEN_BITS, Gram
+from lsqbench.inputs import Floats
+
+# Rationals are the quicker way if the entries have few bits, or a row of them has.
+_SHORT_ENTRY, _SHORT_ROW = 200, 10_000
+_NEGLIGIBLE = arb(2) ** -1140  # far under the spacing of the smallest doubles
+_MOST_STEPS = 200  # each gains at least the proven bits, so these span every double several times
+
+
+class _Enclosure(NamedTuple):
+    balls: arb_mat
+    bits: int  # the precision at which arithmetic on them loses nothing
+
+
+class Solution:
+    """θ = lift·gram⁻¹·right, where no lift is the identity."""
+
+    def __init__(self, gram: Gram, right: fmpz_mat, lift: fmpz_mat | None = None) -> None:
+        self._gram, self._right, self._lift = gram, right, lift
+        longest = max(entry.bit_length() for entry in gram.diagonal)
+        short = longest <= _SHORT_ENTRY or longest * len(gram.diagonal) <= _SHORT_ROW
+        self._found: list[_Enclosure] = []
+        self._tighter = iter(()) if short else _refine(gram, right, lift)
+
+    def _enclosures(self) -> Iterator[_Enclosure]:
+        """Ever tighter. Each is computed once."""
+        yield from self._found
+        for enclosure in self._tighter:
+            self._found.append(enclosure)
+            yield enclosure
+
+    @cached_property
+    def _rational(self) -> fmpq_mat:
+        solution = self._gram.matrix.solve(self._right)
+        return solution if self._lift is None else times(self._lift, solution)
+
+    def rounded(self) -> Floats:
+        """The nearest doubles, and infinity past the largest."""
+        for balls, _ in self._enclosures():
+            with suppress(_Undecided):
+                return np.array([_only_double(ball) for ball in balls.entries()])
+        return np.array([_nearest_double(value) for value in self._rational.entries()])
+
+    def dot(self, vector: fmpq_mat, less: fmpq | int = 0) -> arb:
+        """vectorᵀθ − less, to full relative accuracy however much cancels."""
+        for balls, bits in self._enclosures():
+            with ctx.workprec(bits):
+                value = (arb_mat(vector).transpose() * balls)[0, 0] - less
+            if value.rel_accuracy_bits() >= PROVEN_BITS:
+                return value
+        return arb((vector.transpose() * self._rational)[0, 0] - less)
+
+    def length(self) -> arb:
+        """‖θ‖₂."""
+        for balls, _ in self._enclosures():
+            entries = balls.entries()
+            if max(x.rad() for x in entries) * 2**PROVEN_BITS <= max(abs(x.mid()) for x in entries):
+                break
+        else:
+            entries = [arb(x) for x in self._rational.entries()]
+        return sum((x.mid() * x.mid() for x in entries), arb(0)).sqrt()
+
+
+def _refine(gram: Gram, right: fmpz_mat, lift: fmpz_mat | None) -> Iterator[_Enclosure]:
+    """Iterative refinement. The residual is exact, so the inverse's balls times it enclose the error."""
+    inverse, bits = gram.inverse
+    lifting = None if lift is None else arb_mat(lift)
+    centre, residual = fmpq_mat(right.nrows(), 1), fmpq_mat(right)
+    for steps in range(2, _MOST_STEPS):
+        with ctx.workprec(bits * steps):
+            balls = arb_mat(centre) + inverse * arb_mat(residual)
+            # Not the middle of that product: FLINT drops the digits that lie under a ball's radius.
+            correction = inverse.mid() * arb_mat(residual).mid()
+            balls = balls if lifting is None else lifting * balls
+        yield _Enclosure(balls, bits * steps)
+        if all(ball.rad() < _NEGLIGIBLE for ball in balls.entries()):
+            return
+        step = fmpq_mat(right.nrows(), 1, [_fraction(ball.mid()) for ball in correction.entries()])
+        centre, residual = centre + step, residual - times(gram.matrix, step)
+
+
+class _Undecided(Exception):
+    """A ball holds numbers that round to different doubles."""
+
+
+def _only_double(ball: arb) -> float:
+    middle, radius = _fraction(ball.mid()), _fraction(ball.rad())
+    low, high = _nearest_double(middle - radius), _nearest_double(middle + radius)
+    if low != high:
+        raise _Undecided
+    return high  # which, of −0 and 0, is 0
+
+
+def _fraction(point: arb) -> fmpq:
+    mantissa, exponent = point.man_exp()
+    return mantissa * fmpq(2) ** int(exponent)
+
+
+def _nearest_double(value: fmpq) -> float:
+    """Python rounds the quotient of two integers correctly."""
+    try:
+        return int(value.p) / int(value.q)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
