@@ -199,3 +199,11 @@ def test_a_nist_file(read):
 )
 def test_public_tables(data, name, target, shape):
     assert read_dataset(data / name, TableOptions(target=target)).X.shape == shape
+
+
+def test_a_temporary_folder_named_like_a_partition(read, tmp_path, monkeypatch):
+    folder = tmp_path / "c0=7" / "job=8"
+    folder.mkdir(parents=True)
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    found = read(CLEAN)
+    assert (found.X.tolist(), found.y.tolist()) == (X, Y)

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from lsqbench.problems.files.dataset import Dataset, TableOptions
-from lsqbench.problems.files.matrices import is_nist, read_matrix_market, read_nist, read_npz
+from lsqbench.problems.files.market import read_matrix_market
+from lsqbench.problems.files.matrices import is_nist, read_nist, read_npz
 
 MAX_BYTES = 4 * 10**9
 _NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".zip", ".gz", ".npy", ".mat", ".json")

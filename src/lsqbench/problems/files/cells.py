@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
 from lsqbench.problems.files.dataset import TableOptions
+from lsqbench.rounding import is_rounded_integer, may_be_rounded
 
 NUMBER = r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?"
 _GROUPED = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 and 1.234 could be thousands
@@ -34,6 +35,7 @@ class Column(NamedTuple):
     numbers: Floats  # NaN where the cell is not a number
     texts: list[str]  # the distinct cells that are neither numbers nor missing, in order of appearance
     codes: NDArray[np.int32]  # each row's place in `texts`, or −1
+    rounded: NDArray[np.intp]  # the rows that hold an integer which no double equals
 
 
 class Found(NamedTuple):
@@ -80,7 +82,7 @@ class Cells:
         def number(j: int) -> str:
             """NaN if missing, and NULL if text."""
             numeric = "false" if j in as_text else f"regexp_full_match(c{j}, '{NUMBER}')"
-            value = f"replace(replace(c{j}, ',', '.'), '−', '-')::DOUBLE"
+            value = f"{_plain(j)}::DOUBLE"
             return f"CASE WHEN {numeric} THEN {value} WHEN lower(c{j}) IN {MISSING} THEN 'nan'::DOUBLE END AS c{j}"
 
         parsed = self._database.execute(f"SELECT {', '.join(map(number, positions))} {self._data}").fetchnumpy()
@@ -90,7 +92,20 @@ class Cells:
             if is_text.any():
                 words = self._database.execute(f"SELECT nfc_normalize(c{j}) AS c {self._data}").fetchnumpy()["c"]
                 codes[is_text] = [places.setdefault(word, len(places)) for word in words[is_text]]
-            yield Column(np.ma.filled(parsed[f"c{j}"], np.nan), list(places), codes)
+            numbers = np.ma.filled(parsed[f"c{j}"], np.nan)
+            yield Column(numbers, list(places), codes, self._rounded_rows(j, numbers))
+
+    def _rounded_rows(self, position: int, numbers: Floats) -> NDArray[np.intp]:
+        large = np.flatnonzero(may_be_rounded(numbers))
+        if not large.size:
+            return large
+        texts = self._database.execute(f"SELECT {_plain(position)} AS c {self._data}").fetchnumpy()["c"]
+        return large[list(map(is_rounded_integer, texts[large]))]
+
+
+def _plain(position: int) -> str:
+    """SQL for a column's numbers with the usual decimal mark and minus sign."""
+    return f"replace(replace(c{position}, ',', '.'), '−', '-')"
 
 
 def _separator(lines: list[str]) -> str:
@@ -140,6 +155,7 @@ def open_cells(path: Path, options: TableOptions) -> Iterator[Cells]:
                 null_padding=True,  # so NULL is the end of a short line,
                 na_values=["\x1f"],  # and an empty cell is not NULL
                 parallel=False,  # which padding needs if a quoted cell holds a line break
+                hive_partitioning=False,  # or a folder called k=v above the file adds a column
             )
             trimmed = {name: f"trim({name}, '{_SPACES}')" for name in raw.columns}
             first_filled = ", ".join(f"nullif({cell}, '')" for cell in trimmed.values())

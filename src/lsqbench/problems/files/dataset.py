@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from lsqbench.inputs import Floats
 
+AS_GIVEN = "X is used as given, with no intercept added."
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

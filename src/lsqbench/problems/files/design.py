@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from lsqbench.inputs import Floats, require_memory, require_whole
 from lsqbench.problems.files.cells import Column, open_cells
 from lsqbench.problems.files.dataset import Dataset, TableOptions
 from lsqbench.problems.files.layout import check_decimal_mark, name_columns
+from lsqbench.rounding import integers_note, powers, powers_note
 
 MAX_LEVELS = 50
 # $1,200 or 12 kg or (3) or 5%.
@@ -125,6 +127,7 @@ def read_table(path: Path, options: TableOptions) -> Dataset:
         if not complete.any():
             raise ValueError(f"every row has a missing value, in {gaps}; choose columns with --columns")
         reading.append(f"Dropped {(~complete).sum()} of {len(complete)} rows for missing values in {gaps}.")
+    reading += integers_note([repr(name) for name, column in columns.items() if complete[column.rounded].any()])
     y = columns.pop(target).numbers[complete]
     terms = _terms(columns, complete, options, reading)
     return Dataset(np.column_stack([values for _, values in terms]), y, reading, [name for name, _ in terms])
@@ -141,6 +144,7 @@ def _terms(
     require_memory(rows, sum(len(column.texts) or options.degree for column in columns.values()), copies=4)
     terms = [("(intercept)", np.ones(rows))] if options.intercept else []
     reading.append("Added an intercept." if options.intercept else "Added no intercept.")
+    rounded_powers = []
     for name, column in columns.items():
         if column.texts:
             codes = column.codes[keep]
@@ -153,9 +157,11 @@ def _terms(
         values = column.numbers[keep]
         if rows > 20 and column.numbers[0] in (0, 1) and (np.diff(column.numbers) == 1).all():
             reading.append(f"Kept {name!r}, which counts the rows; leave it out with --columns if it is an index.")
-        for power in range(1, options.degree + 1):
-            with np.errstate(over="ignore"):
-                terms.append((name if power == 1 else f"{name}^{power}", values**power))
-            if np.isinf(terms[-1][1]).any():
+        for power, (raised, rounded) in islice(enumerate(powers(values, options.degree)), 1, None):
+            if np.isinf(raised).any():
                 raise ValueError(f"{name!r} to the power {power} overflows; lower --degree")
+            terms.append((name if power == 1 else f"{name}^{power}", raised))
+            if rounded:
+                rounded_powers.append(repr(terms[-1][0]))
+    reading += powers_note(rounded_powers)
     return terms

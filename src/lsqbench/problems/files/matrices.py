@@ -1,4 +1,4 @@
-"""Files that hold X and y ready made: NumPy archives, Matrix Market, and NIST's reference sets."""
+"""Files that hold X and y ready made: NumPy archives and NIST's reference sets."""
 
 import re
 import zlib
@@ -6,12 +6,10 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-import scipy.io
 
-from lsqbench.inputs import Floats, as_floats, as_regression, require_memory
-from lsqbench.problems.files.dataset import Dataset
-
-_AS_GIVEN = "X is used as given, with no intercept added."
+from lsqbench.inputs import as_regression
+from lsqbench.problems.files.dataset import AS_GIVEN, Dataset
+from lsqbench.rounding import conversion_notes, integers_note, is_rounded_integer, powers, powers_note
 
 
 def read_npz(path: Path) -> Dataset:
@@ -24,34 +22,7 @@ def read_npz(path: Path) -> Dataset:
         raise ValueError(f"{path} is not a NumPy archive of numbers: {error}") from error
     if len(arrays) < 2:
         raise ValueError(f"{path} must hold arrays named X and y, but holds: {', '.join(held)}")
-    return Dataset(*as_regression(*arrays), [f"Read the arrays X and y. {_AS_GIVEN}"])
-
-
-def _dense(path: Path) -> Floats:
-    try:
-        rows, cols, *_ = scipy.io.mminfo(path)
-        require_memory(rows, cols, copies=4)
-        matrix = scipy.io.mmread(path)
-    except (ValueError, OSError, EOFError, zlib.error) as error:
-        raise ValueError(f"cannot read {path} as Matrix Market: {error}") from error
-    return as_floats(str(path), matrix if isinstance(matrix, np.ndarray) else matrix.toarray())
-
-
-def read_matrix_market(path: Path, rhs: Path | None) -> Dataset:
-    """The right-hand side is `rhs`, or lies beside the matrix as NAME_rhs1.mtx. Either file names the pair."""
-    if rhs is None:
-        stem = re.sub(r"(?i)(_rhs1)?\.mtx(\.gz)?$", "", path.name)
-        beside = {
-            other.name.lower().removesuffix(".gz"): other for other in sorted(path.parent.iterdir(), reverse=True)
-        }
-        sides = (beside.get(f"{stem}_{ending}.mtx".lower()) for ending in ("rhs1", "rhs", "b"))
-        rhs = next(filter(None, sides), None)
-        if "_rhs1." in path.name.lower():
-            path = beside.get(f"{stem}.mtx".lower(), path)
-        if rhs is None or rhs.name == path.name:
-            raise ValueError(f"found no pair {stem}.mtx and {stem}_rhs1.mtx; name the right-hand side with --rhs")
-    reading = f"Read X from {path.name} and y from {rhs.name}. {_AS_GIVEN}"
-    return Dataset(*as_regression(_dense(path), _dense(rhs)), [reading])
+    return Dataset(*as_regression(*arrays), [f"Read the arrays X and y. {AS_GIVEN}", *conversion_notes(arrays[0], arrays[1])])
 
 
 def is_nist(path: Path) -> bool:
@@ -67,7 +38,8 @@ def read_nist(path: Path) -> Dataset:
     if not certified or not count or "Linear Least Squares Regression" not in header:
         raise ValueError(f"{path} is from NIST, but not a linear least-squares set with certified values")
     try:
-        table = np.loadtxt(data.splitlines()[1:] or [""], ndmin=2)
+        cells = np.loadtxt(data.splitlines()[1:] or [""], str, ndmin=2)
+        table = np.loadtxt(map(" ".join, cells), ndmin=2)
     except ValueError as error:
         raise ValueError(f"cannot read the data in {path}: {error}") from error
     terms, predictors = [int(k) for k, _ in certified], table.shape[1] - 1
@@ -75,11 +47,17 @@ def read_nist(path: Path) -> Dataset:
         raise ValueError(
             f"{path} promises {count[1]} observations of its model, but holds {len(table)} of {predictors} predictors"
         )
-    columns = [table[:, 1] ** k if predictors == 1 or k == 0 else table[:, k] for k in terms]
+    raised = list(powers(table[:, 1], max(terms) if predictors == 1 else 0))
+    columns = [raised[k][0] if k < len(raised) else table[:, k] for k in terms]
+    variables = ["y", "x"] if predictors == 1 else ["y", *(f"x{k + 1}" for k in range(predictors))]
     model = " + ".join(f"B{k}" + ("" if k == 0 else f"·x^{k}" if predictors == 1 else f"·x{k}") for k in terms)
     return Dataset(
         *as_regression(np.column_stack(columns), table[:, 0]),
-        [f"A NIST reference set, with the model y = {model}."],
+        [
+            f"A NIST reference set, with the model y = {model}.",
+            *integers_note([name for j, name in enumerate(variables) if any(map(is_rounded_integer, cells[:, j]))]),
+            *powers_note([f"x^{k}" for k in terms if k < len(raised) and raised[k][1]]),
+        ],
         [f"B{k}" for k in terms],
         np.array([float(value) for _, value in certified]),
     )
