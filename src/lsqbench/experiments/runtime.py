@@ -8,7 +8,7 @@ from lsqbench.metrics import forward_error
 from lsqbench.problems.generate import make_problem
 from lsqbench.scoring import Attempt, Judge, attempt
 from lsqbench.solvers import solve
-from lsqbench.solvers.threads import thread_limit
+from lsqbench.solvers.threads import most_threads
 from lsqbench.table import Row
 from lsqbench.timing import settle
 
@@ -47,7 +47,7 @@ def runtime(study: Study) -> Iterator[Row]:
                 "rows": rows,
                 "cols": cols,
                 "kappa_target": kappa,
-                "threads": thread_limit(),
+                "threads": most_threads(),
                 "flops": solver.flops and round(solver.flops[0] * rows * cols**2 + solver.flops[1] * cols**3),
                 "status": result.status_at(cols),
                 "seconds": result.seconds,
@@ -73,7 +73,7 @@ def tradeoff(study: Study) -> Iterator[Row]:
         "cols": cols,
         "kappa": judge.truth.kappa,
         "residual": residual,
-        "threads": thread_limit(),
+        "threads": most_threads(),
     }
     for solver, result in zip(study.field, results, strict=True):
         yield {**asdict(judge.score(solver.name, result)), **setting}

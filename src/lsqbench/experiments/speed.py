@@ -13,7 +13,7 @@ from lsqbench.scoring import attempt
 from lsqbench.solvers import normal_equations, solve
 from lsqbench.solvers.lapack_routes import Route, route_settings
 from lsqbench.solvers.registry import SOLVERS, Solver
-from lsqbench.solvers.threads import thread_limit
+from lsqbench.solvers.threads import most_threads, thread_limit
 from lsqbench.table import Row
 from lsqbench.timing import settle, time_calls
 
@@ -79,8 +79,12 @@ def speed(study: Study) -> Iterator[Row]:
     shapes = SHAPES if study.all_shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
     budget = 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
     guests = [solver for solver in study.field if solver.name not in SOLVERS]
-    for threads in sorted({1, thread_limit()}):
-        with threadpool_limits(threads):
+    raced = set()
+    for allowed in sorted({1, thread_limit()}):
+        with threadpool_limits(allowed):
+            if (threads := most_threads()) in raced:  # a BLAS that cannot be limited gives only one race
+                continue
+            raced.add(threads)
             flop_rate, bandwidth = _hardware(study)
             for rows, cols in shapes:
                 rng = np.random.default_rng(study.seed)

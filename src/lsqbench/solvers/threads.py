@@ -13,10 +13,14 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+_ACCELERATE_VARIABLE = "VECLIB_MAXIMUM_THREADS"
+_BLAS_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", _ACCELERATE_VARIABLE)
 
 
 @functools.cache
@@ -41,9 +45,28 @@ def _numba_limit() -> int:
     return numba.get_num_threads()
 
 
+@functools.cache
+def _blas_is_hidden() -> bool:
+    """threadpoolctl can neither read nor set the threads of Apple's Accelerate."""
+    build: Any = np.show_config("dicts")
+    return not _blas_libraries() or build["Build Dependencies"]["blas"]["name"] == "accelerate"
+
+
+def _limits_in(*variables: str) -> list[int]:
+    values = (os.environ.get(name, "").partition(",")[0].strip() for name in variables)  # OpenMP's may be a list
+    return [int(value) for value in values if value.isdecimal() and int(value)]
+
+
 def thread_limit() -> int:
     """The tighter of Numba's limit and BLAS's, so that each usual way to limit threads works."""
-    return min([_numba_limit(), *(library.num_threads for library in _blas_libraries())])
+    unseen = _limits_in(*_BLAS_VARIABLES) if _blas_is_hidden() else ()
+    return min([_numba_limit(), *(library.num_threads for library in _blas_libraries()), *unseen])
+
+
+def most_threads() -> int:
+    """How many any solver may use now, ours or a library's. Timings are labelled with it."""
+    unseen = [min([os.cpu_count() or 1, *_limits_in(_ACCELERATE_VARIABLE)])] if _blas_is_hidden() else ()
+    return max([thread_limit(), *(library.num_threads for library in _blas_libraries()), *unseen])
 
 
 def row_shares(rows: int, most: int) -> list[slice]:

@@ -1,0 +1,56 @@
+"""With a BLAS that threadpoolctl cannot see, such as Apple's Accelerate."""
+
+import os
+
+import pytest
+from support import python
+from threadpoolctl import threadpool_limits
+
+from lsqbench.experiments import EXPERIMENTS
+from lsqbench.experiments.study import Study
+from lsqbench.solvers import threads
+
+VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
+
+
+@pytest.fixture
+def hidden(monkeypatch):
+    """On two cores."""
+    monkeypatch.setattr(threads, "_blas_libraries", list)
+    monkeypatch.setattr(threads, "_numba_limit", lambda: 2)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    for name in VARIABLES:
+        monkeypatch.delenv(name, raising=False)
+    threads._blas_is_hidden.cache_clear()
+    yield
+    threads._blas_is_hidden.cache_clear()
+
+
+@pytest.mark.usefixtures("hidden")
+@pytest.mark.parametrize("name", VARIABLES)
+@pytest.mark.parametrize(("value", "expected"), [("1", 1), ("1,4", 1), ("8", 2), ("0", 2), ("", 2), ("many", 2)])
+def test_the_usual_variables_reach_the_kernels(monkeypatch, name, value, expected):
+    monkeypatch.setenv(name, value)
+    assert len(threads.row_shares(1000, 8)) == expected
+
+
+@pytest.mark.usefixtures("hidden")
+@pytest.mark.parametrize(
+    ("limited", "label"), [("UNRELATED", 2), ("OMP_NUM_THREADS", 2), ("VECLIB_MAXIMUM_THREADS", 1)]
+)
+def test_timings_are_labelled_with_the_threads_that_could_run(monkeypatch, limited, label):
+    monkeypatch.setenv(limited, "1")
+    study = Study(quick=True, solvers=["svd"])
+    race = [(row["solver"], row["rows"], row["threads"]) for row in EXPERIMENTS["speed"].measure(study)]
+    assert len(set(race)) == len(race)
+    assert {count for *_, count in race} == {row["threads"] for row in EXPERIMENTS["runtime"].measure(study)} == {label}
+
+
+def test_a_visible_blas_is_asked():
+    with threadpool_limits(1):
+        assert threads.most_threads() == 1
+    code = (
+        "import threadpoolctl; from lsqbench.solvers.threads import *; threadpoolctl.threadpool_limits(2); "
+        "print(thread_limit(), most_threads())"
+    )
+    assert python(code, NUMBA_NUM_THREADS="1") == "1 2"
