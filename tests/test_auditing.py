@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 import time
 
 import numpy as np
@@ -73,3 +74,8 @@ def test_exit_statuses(command, tmp_path):
         status, _, err = command("audit", name)
         assert status == 2
         assert "cannot load" in err
+
+
+def test_a_path_object_on_the_import_path(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    assert lsqbench.audit(np.linalg.lstsq)

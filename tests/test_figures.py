@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 import lsqbench
-from lsqbench.figures import FIGURES, save_figure
+from lsqbench.figures import FIGURES, render_figure
 from lsqbench.figures.palette import LOOKS
 from lsqbench.figures.style import load_style
 from lsqbench.report import markup
@@ -49,12 +49,11 @@ def test_the_users_solver_is_in_every_figure_of_solvers(quick_run, name):
     assert ("<!-- mine:fit" in svg) == has_solvers
 
 
-def test_redrawing_gives_the_same_bytes_with_embedded_fonts(quick_run, tmp_path):
+def test_redrawing_gives_the_same_bytes_with_embedded_fonts(quick_run):
     for name in ("accuracy", "residual-map"):
-        save_figure(Results(quick_run), name, load_style(), tmp_path)
-    for path in tmp_path.iterdir():
-        assert path.read_bytes() == (quick_run / "figures" / path.name).read_bytes()
-    pdf = (tmp_path / "accuracy.pdf").read_bytes()
+        stored = {path.suffix[1:]: path.read_bytes() for path in quick_run.glob(f"figures/{name}.*")}
+        assert render_figure(Results(quick_run), name, load_style()) == stored
+    pdf = (quick_run / "figures/accuracy.pdf").read_bytes()
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
 

@@ -1,4 +1,4 @@
-from lsqbench.cli import main
+from lsqbench.supervisor import supervise
 
 if __name__ == "__main__":
-    main()
+    supervise()

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from lsqbench.saving import naming, write_whole
 from lsqbench.table import NoData, Row, Table
 
 FORMAT_VERSION = 1
@@ -44,17 +45,16 @@ def start_folder(folder: Path | None, record: dict[str, Any]) -> Path:
         names = (Path("results", "runs", f"{stamp}-{n}" if n > 1 else stamp) for n in itertools.count(1))
         folder = next(name for name in names if not name.exists())
     require_unused(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "run.json").open("x", encoding="utf-8") as file:  # of two runs at once, one fails here
-        file.write(json.dumps({"format_version": FORMAT_VERSION, **record}, indent=2) + "\n")
+    path = folder / "run.json"
+    with naming(path):
+        folder.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)  # of two runs at once, one fails here
+    try:
+        write_whole(path, json.dumps({"format_version": FORMAT_VERSION, **record}, indent=2) + "\n")
+    except OSError:
+        path.unlink()  # or the folder would count as used
+        raise
     return folder
-
-
-def write_whole(path: Path, content: str | bytes) -> None:
-    """An interrupted write leaves the old file, never half a new one."""
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(content.encode() if isinstance(content, str) else content)
-    partial.replace(path)
 
 
 def write_table(folder: Path, name: str, rows: Sequence[Row]) -> None:

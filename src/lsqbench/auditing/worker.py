@@ -14,6 +14,7 @@ import cloudpickle
 import numpy as np
 
 from lsqbench.inputs import Floats
+from lsqbench.processes import python_calling
 from lsqbench.solvers.external import Function, coefficients_from, load_function
 
 
@@ -47,8 +48,9 @@ class Worker:
     def __init__(self, function: Function | str, timeout: float) -> None:
         """Raises ValueError if the function cannot be loaded within `timeout` seconds."""
         payload = _portable(function)
-        start = f"import sys; sys.path[:] = {sys.path!r}; from {__name__} import serve; serve()"
-        self._process = subprocess.Popen([sys.executable, "-c", start], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(
+            python_calling(__name__, serve.__name__), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
         self._replies: queue.Queue[Reply] = queue.Queue()
         threading.Thread(target=self._listen, daemon=True).start()
         if failure := self.ask(payload, timeout).problem:
@@ -100,7 +102,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     warnings.simplefilter("ignore")
-    with suppress(EOFError, KeyboardInterrupt):
+    with suppress(EOFError):
         try:
             function = pickle.loads(pickle.load(requests))
             function = load_function(function) if isinstance(function, str) else function

@@ -1,52 +1,41 @@
 """`lsqbench plot`, and the drawing that ends `run` and `compare --out`."""
 
-import multiprocessing
-import os
-import signal
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
+from lsqbench.cli.rendering import render_figures
 from lsqbench.cli.terminal import Steps, say
 from lsqbench.errors import unknown_name
-from lsqbench.figures import FIGURES, save_figure
+from lsqbench.figures import FIGURES
 from lsqbench.figures.style import Style, load_style
-from lsqbench.report.page import write_report
+from lsqbench.report.folder import DrawingFolder
+from lsqbench.report.page import render_report
 from lsqbench.results import Results
+from lsqbench.supervisor import leave_word
 from lsqbench.table import NoData
-
-
-def _draw(results: Results, style: Style, out: Path, name: str) -> str | None:
-    """Returns what is missing, if the figure cannot be drawn."""
-    try:
-        save_figure(results, name, style, out / "figures")
-    except NoData as missing:
-        return str(missing)
-    return None
 
 
 def draw_all(folder: Path, style: Style, out: Path, names: Sequence[str] = ()) -> Path:
     """Every figure that the results support, or just those named, and then the report."""
-    results = Results(folder)
-    draw = partial(_draw, results, style, out)
-    wanted = list(names or FIGURES)
+    results, target = Results(folder), DrawingFolder(out)
+    files, images = dict[str, bytes](), dict[str, str]()
     with Steps(1) as steps:
         steps.begin("drawing")
-        if min(len(wanted), len(list(results.folder.glob("*.csv")))) <= 4:
-            outcomes = list(map(draw, wanted))
-        else:  # enough figures to repay starting processes
-            context, ignore_interrupts = (
-                multiprocessing.get_context("spawn"),
-                partial(signal.signal, signal.SIGINT, signal.SIG_IGN),
-            )
-            with ProcessPoolExecutor(min(4, os.cpu_count() or 1), context, ignore_interrupts) as pool:
-                outcomes = list(pool.map(draw, wanted))
-        for name, missing in zip(wanted, outcomes, strict=True):
-            if missing and names:
-                raise ValueError(f"cannot draw {name!r}: {missing}")
-        return write_report(results, style, out)
+        for name, outcome in render_figures(results, style, list(names or FIGURES)).items():
+            if not isinstance(outcome, NoData):
+                files |= {f"figures/{name}.{suffix}": content for suffix, content in outcome.items()}
+            elif names:
+                raise ValueError(f"cannot draw {name!r}: {outcome}")
+        for name in FIGURES:  # the report also shows those drawn earlier
+            if (image := f"figures/{name}.svg") in files:
+                images[name] = files[image].decode()
+            elif target.drawn_earlier(image):
+                images[name] = (out / image).read_text("utf-8")
+        pages = {name: text.encode() for name, text in render_report(results, style, images).items()}
+        leave_word(out)
+        target.write(files | pages)
+    return out / "report.html"
 
 
 def redraw(

@@ -11,6 +11,7 @@ from lsqbench.problems.files import read_dataset
 from lsqbench.problems.files.dataset import Dataset, TableOptions
 from lsqbench.results import require_unused, start_folder, write_table
 from lsqbench.solvers.external import choose_solvers
+from lsqbench.supervisor import leave_word
 
 
 def compare_file(
@@ -90,6 +91,7 @@ def _save(out: Path, facts: dict[str, Any], scores: list[dict[str, Any]], coeffi
     from lsqbench.cli.drawing import draw_all  # Matplotlib is slow to import, and only --out needs it
     from lsqbench.figures.style import load_style
 
+    leave_word(out)
     start_folder(out, standard_json(facts) | environment.describe())
     write_table(out, "comparison", scores)
     write_table(out, "coefficients", coefficients)

@@ -14,6 +14,7 @@ from lsqbench.experiments.study import Study
 from lsqbench.figures.style import load_style
 from lsqbench.report.summary import summarise
 from lsqbench.results import Results, read_record, start_folder, write_table
+from lsqbench.supervisor import leave_word
 from lsqbench.table import NoData
 
 
@@ -48,6 +49,8 @@ def run_study(
     record = {"experiments": names, "options": asdict(study), "seed": study.seed}
     record["solvers"] = [solver.name for solver in study.field]
     folder = start_folder(out, record | environment.describe())
+    farewell = f"Stopped. Finished experiments are kept; draw them with: lsqbench plot {folder}"
+    leave_word(folder, farewell)
     try:
         with Steps(len(names)) as steps:
             for name in names:
@@ -55,7 +58,7 @@ def run_study(
                 write_table(folder, name, list(EXPERIMENTS[name].measure(study)))
         report = draw_all(folder, look, folder)
     except BaseException:
-        note(f"Stopped. Finished experiments are kept; draw them with: lsqbench plot {folder}")
+        note(farewell)
         raise
     with suppress(NoData):
         _show_findings(Results(folder))

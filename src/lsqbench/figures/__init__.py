@@ -15,7 +15,7 @@ from lsqbench.errors import unknown_name
 from lsqbench.figures import accuracy, conditioning, statistics, timing
 from lsqbench.figures.canvas import Canvas
 from lsqbench.figures.style import Style, load_style
-from lsqbench.results import Results, write_whole
+from lsqbench.results import Results
 from lsqbench.table import NoData
 
 FIGURES: dict[str, Callable[[Canvas], None]] = {
@@ -68,16 +68,14 @@ def figure(
         raise ValueError(f"cannot draw {name!r}: {missing}") from None
 
 
-def save_figure(results: Results, name: str, style: Style, folder: Path) -> None:
-    """As PDF, SVG and PNG, without dates, so that redrawing gives the same bytes."""
+def render_figure(results: Results, name: str, style: Style) -> dict[str, bytes]:
+    """As PDF, SVG and PNG, by suffix. Without dates, so that redrawing gives the same bytes."""
     with _drawn(results, name, style) as drawn:
-        folder.mkdir(parents=True, exist_ok=True)
         pdf, svg = io.BytesIO(), io.StringIO()
         drawn.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         drawn.savefig(svg, format="svg", metadata={"Date": None})
-        write_whole(folder / f"{name}.pdf", pdf.getvalue())
-        write_whole(folder / f"{name}.svg", _compact(svg.getvalue()))
-        write_whole(folder / f"{name}.png", _png(drawn, 160 if style.side_by_side else 200))
+        png = _png(drawn, 160 if style.side_by_side else 200)
+    return {"pdf": pdf.getvalue(), "svg": _compact(svg.getvalue()).encode(), "png": png}
 
 
 def _compact(svg: str) -> str:

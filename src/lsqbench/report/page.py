@@ -1,8 +1,8 @@
 """report.html, one offline file, and the snippets for lecture notes."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -14,7 +14,7 @@ from lsqbench.report import markup
 from lsqbench.report.checks import chapters
 from lsqbench.report.lessons import LESSONS
 from lsqbench.report.summary import summarise, summary_grid
-from lsqbench.results import Results, write_whole
+from lsqbench.results import Results
 from lsqbench.table import NoData
 
 
@@ -35,16 +35,15 @@ def _environment(record: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def write_report(results: Results, style: Style, out: Path) -> Path:
-    """From the results, and the figures that are in `out`."""
+def render_report(results: Results, style: Style, images: Mapping[str, str]) -> dict[str, str]:
+    """The text of each file by its path, from the results and the SVG of each figure that there is."""
     snippets, sections, summary = {}, [], None
     for name, lesson in LESSONS.items():
-        image = out / "figures" / f"{name}.svg"
-        if not image.is_file():
+        if name not in images:
             continue
         finding = lesson.finding(results, style)
         # A third smaller than base64. All that could leave the single-quoted attribute is encoded.
-        source = "data:image/svg+xml," + quote(image.read_text("utf-8").replace("\n", " "), safe=' /:=;,.()"')
+        source = "data:image/svg+xml," + quote(images[name].replace("\n", " "), safe=' /:=;,.()"')
         sections.append({"name": name, **lesson._asdict(), "finding": finding, "image": Markup(source)})
         caption = f"{style.say(lesson.caption)} {finding}".strip()
         snippets[f"{name}.tex"] = markup.latex_figure(name, caption)
@@ -56,9 +55,6 @@ def write_report(results: Results, style: Style, out: Path) -> Path:
             f"\\begin{{table*}}\n\\centering\n{table}\\caption{{{markup.latex(caption)}}}\n\\end{{table*}}\n"
         )
         snippets["summary.md"] = f"{markup.markdown_table(grid)}\n{markup.markdown(caption)}\n"
-    (out / "snippets").mkdir(parents=True, exist_ok=True)
-    for name, text in snippets.items():
-        write_whole(out / "snippets" / name, text)
 
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     templates.filters["text"] = lambda text: markup.html(style.say(text))
@@ -73,5 +69,4 @@ def write_report(results: Results, style: Style, out: Path) -> Path:
         environment=_environment(results.record),
         wide=style.side_by_side,
     )
-    write_whole(out / "report.html", page)
-    return out / "report.html"
+    return {f"snippets/{name}": text for name, text in snippets.items()} | {"report.html": page}

@@ -22,7 +22,9 @@ def read_npz(path: Path) -> Dataset:
         raise ValueError(f"{path} is not a NumPy archive of numbers: {error}") from error
     if len(arrays) < 2:
         raise ValueError(f"{path} must hold arrays named X and y, but holds: {', '.join(held)}")
-    return Dataset(*as_regression(*arrays), [f"Read the arrays X and y. {AS_GIVEN}", *conversion_notes(arrays[0], arrays[1])])
+    return Dataset(
+        *as_regression(*arrays), [f"Read the arrays X and y. {AS_GIVEN}", *conversion_notes(arrays[0], arrays[1])]
+    )
 
 
 def is_nist(path: Path) -> bool:
