@@ -20,7 +20,9 @@ def _points(rng, rows, start, span):
 
 def powers_of_years(rng, dtype):
     rows, cols = _size(rng)
-    return np.vander(np.round(_points(rng, rows, rng.integers(1900, 2000), rng.integers(10, 120))), cols, increasing=True)
+    return np.vander(
+        np.round(_points(rng, rows, rng.integers(1900, 2000), rng.integers(10, 120))), cols, increasing=True
+    )
 
 
 def powers_of_timestamps(rng, dtype):
@@ -135,7 +137,11 @@ def problem(kind, rng, dtype):
     spread = 0 if np.abs(X).max() > 1e30 else rng.choice([0, 0, 8, 24])
     X = (X * 2.0 ** rng.integers(-spread, spread + 1, X.shape[1])).astype(dtype)
     t, sizes = np.linspace(-1, 1, len(X)), np.abs(X).max(axis=0).astype(float)
-    signals = [np.sin(3 * t), np.polyval(rng.standard_normal(4), t), X @ (rng.standard_normal(len(sizes)) / (sizes + 1e-300))]
+    signals = [
+        np.sin(3 * t),
+        np.polyval(rng.standard_normal(4), t),
+        X @ (rng.standard_normal(len(sizes)) / (sizes + 1e-300)),
+    ]
     y = signals[rng.integers(3)] + rng.choice([0, 0, 1e-6, 0.1, 10]) * rng.standard_normal(len(X))
     return X, y.astype(dtype)
 

@@ -9,16 +9,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsqbench import metrics
-from lsqbench.exact.reference import require_within_reach
-from lsqbench.inputs import Floats, as_regression, column_names, largest_magnitudes
-from lsqbench.regression import fit
-from lsqbench.solvers.refined.scaled import lengths
+from lsqbench.errors import BreakdownError
+from lsqbench.exact.reference import Reference, require_within_reach
+from lsqbench.frames import single_columns
+from lsqbench.inputs import Flags, Floats, as_regression, column_names, largest_magnitudes
+from lsqbench.regression.geometry import NOTABLE_KAPPA
+from lsqbench.regression.result import Fit
+from lsqbench.regression.systems import System
+from lsqbench.rounding import conversion_notes
 from lsqbench.scoring import Attempt, Judge, Score, attempt, forward_score, warm_up
 from lsqbench.solvers.external import Function, choose_solvers
-from lsqbench.text import printable
+from lsqbench.text import listed, printable
 from lsqbench.timing import settle
+from lsqbench.verdict import causes
 
-_NOTABLE_KAPPA = 1e3  # under this, even the normal equations keep ten digits
 _HOPELESS_GRAM = 2000  # columns past which it is not worth waiting to see a wide problem fail
 
 
@@ -82,8 +86,8 @@ def compare(
     if exact:
         require_within_reach(rows, cols, "Go on without it with --no-exact (exact=False in Python)")
 
-    attempts = {}
-    for solver in choose_solvers(solvers):
+    attempts, single = {}, single_columns(X)
+    for solver in (chosen.knowing(single) for chosen in choose_solvers(solvers)):
         progress(solver.name)
         if solver.forms_gram and cols > max(rows, _HOPELESS_GRAM):
             attempts[solver.name] = Attempt("skipped", note=f"XᵀX would be {cols} × {cols}, and singular")
@@ -99,21 +103,34 @@ def compare(
         attempts[solver.name] = attempt(solver, design, target, 0.005) if result.seconds < 0.02 else result
 
     progress("exact solution" if exact else "refined solution")
-    model = fit(design.astype(np.float64, copy=False), target)
+    truth: Reference | Fit
     if exact:
         judge = Judge(design, target)
-        scores = [judge.score(name, result) for name, result in attempts.items()]
+        truth, scores = judge.truth, [judge.score(name, result) for name, result in attempts.items()]
     else:
-        sizes = largest_magnitudes(design)
-        scores = [forward_score(name, result, model.coef, model.rank, sizes) for name, result in attempts.items()]
-    truth = judge.truth if exact else model
+        truth, sizes = (
+            Fit(System(design.astype(np.float64, copy=False), target.astype(np.float64), None), None),
+            largest_magnitudes(design),
+        )
+        scores = [forward_score(name, result, truth.coef, truth.rank, sizes) for name, result in attempts.items()]
+    in_double = design.itemsize == 8 and single is None
+    model = truth if isinstance(truth, Fit) and in_double else _default_fit(design, target, single)
+    found = list(causes(design, truth, model))
 
     enough = round(-math.log10(metrics.unit_roundoff(target.dtype)) / 2)
     safe = [score.solver for score in scores if score.digits >= enough]
-    causes = list(_causes(design, truth.rank, truth.kappa, truth.kappa_unit, model.rank, model.dependent_columns))
+    explained = [cause.sentence.format(listed([labels[int(j)] for j in cause.columns])) for cause in found]
     verdict = [
+        *conversion_notes(X, y, labels),
         *_judgement(scores, safe, enough),
-        *(text.format(_listed(labels, blamed)) for text, blamed in causes),
+        *(
+            explained
+            or [
+                "No column causes trouble: the problem is well conditioned."
+                if truth.kappa <= NOTABLE_KAPPA
+                else "No one column causes trouble."
+            ]
+        ),
     ]
     return Comparison(
         scores=scores,
@@ -127,8 +144,8 @@ def compare(
         coef=truth.coef,
         answers={name: result.coef for name, result in attempts.items() if result.coef is not None},
         safe=safe,
-        troublesome=[labels[j] for j in sorted({j for _, blamed in causes for j in blamed})],
-        verdict=verdict if causes else [*verdict, "No column causes trouble: the problem is well conditioned."],
+        troublesome=[labels[j] for j in sorted({int(j) for cause in found for j in cause.columns})],
+        verdict=verdict,
     )
 
 
@@ -140,40 +157,8 @@ def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[st
         yield f"Not safe: {', '.join(reasons)}."
 
 
-def _listed(labels: list[str], chosen: Sequence[int]) -> str:
-    more = f" and {len(chosen) - 12} more" if len(chosen) > 12 else ""
-    return ", ".join(labels[j] for j in chosen[:12]) + more
-
-
-def _causes(
-    X: Floats, rank: int, kappa: float, kappa_unit: float, numerical_rank: int, dependent: Sequence[int | str]
-) -> Iterator[tuple[str, list[int]]]:
-    """Sentences with a place for column names, and those columns."""
-    rows, cols = X.shape
-    sizes = lengths(X, 0)
-    if rank == rows < cols:
-        yield (
-            "There are more columns than rows, so many coefficients fit exactly; these are the shortest.",
-            [],
-        )
-    elif numerical_rank < rank:
-        yield (
-            "These columns are dependent but for rounding: {}. The exact solution fits that rounding and means "
-            "little, so solvers that truncate it score low for doing the sensible thing. Drop one of them.",
-            list(map(int, dependent)),
-        )
-    elif rank < cols:
-        yield "These columns are dependent, so the solution is not unique: {}.", list(map(int, dependent))
-    elif kappa_unit > _NOTABLE_KAPPA:
-        weakest = np.abs(metrics.normalised_svd(with_unit_columns(X))[1][-1])
-        blamed = [int(j) for j in np.argsort(-weakest) if weakest[j] > 0.1 * weakest.max()]
-        yield (
-            "These columns are nearly collinear, the worst first: {}. Centring helps if one is the intercept.",
-            blamed,
-        )
-    if rank == cols and kappa > _NOTABLE_KAPPA and kappa > 30 * kappa_unit:
-        extremes = [int(sizes.argmax()), int(sizes.argmin())]
-        yield (
-            "Units inflate κ, which misleads solvers with a cutoff. The longest and shortest columns: {}.",
-            extremes,
-        )
+def _default_fit(X: Floats, y: Floats, single: Flags | None) -> Fit | None:
+    try:
+        return Fit(System(X, y, single), None)
+    except BreakdownError:
+        return None

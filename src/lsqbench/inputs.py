@@ -10,6 +10,7 @@ from lsqbench import frames
 
 Floats = NDArray[Any]  # float32 or float64
 Exponents = NDArray[np.int64]  # powers of two, or column numbers
+Flags = NDArray[np.bool_]
 
 FLOAT32, FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
@@ -96,17 +97,21 @@ def as_problem(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     if target is not y and frames.has_labels(y):
         frames.require_same_index(X, y)
         require_finite("y", target, y)
-    if target.itemsize < design.itemsize:
-        target = target.astype(FLOAT64)
-    return design, target
+    return design, in_working_precision(target, design)
 
 
-def as_regression(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    """A fully checked problem with one right-hand side."""
+def in_working_precision(y: Floats, X: Floats) -> Floats:
+    """float32 only if both are."""
+    return y.astype(FLOAT64) if y.itemsize < X.itemsize else y
+
+
+def as_regression(X: ArrayLike, y: ArrayLike, check_values: bool = True) -> tuple[Floats, Floats]:
+    """A checked problem with one right-hand side. Our own solvers check the values as they read them."""
     design, target = as_problem(X, y)
     if target.ndim == 2 and target.shape[1] != 1:
         raise ValueError(f"y must be a single column here, but has shape {target.shape}")
-    require_finite_problem(design, target)
+    if check_values:
+        require_finite_problem(design, target)
     return design, target.reshape(-1)
 
 

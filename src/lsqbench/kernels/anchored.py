@@ -81,7 +81,15 @@ def _subtract(
 
 @part
 def subtract_anchored(
-    tile: Floats, basis: Exponents, stop: int, theta: Floats, size: float, low: bool, sizes: Floats, r: Floats, ahead: int
+    tile: Floats,
+    basis: Exponents,
+    stop: int,
+    theta: Floats,
+    size: float,
+    low: bool,
+    sizes: Floats,
+    r: Floats,
+    ahead: int,
 ) -> None:
     """r ← r[0] − Xθ, for the columns `basis` of the tile. `size` is ‖θ‖₁, and `low` whether θ has a second word."""
     _subtract(tile, basis, len(basis), stop, theta, low, size, sizes, r, ahead)

@@ -13,7 +13,7 @@ from lsqbench.kernels.jit import helper, part
 from lsqbench.kernels.tiles import Queue, next_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, Variable, emitted
 
-Number = TypeVar("Number", float, Value)
+Number = TypeVar("Number", float, Value, Floats)
 LANES = VECTOR_BYTES // 8
 
 

@@ -102,7 +102,9 @@ def assess(
             continue
         step, size, residual = state["step"], absolute_sum(thetas[side, 0]), math.sqrt(squares[side])
         noise = stopping.pass_noise(size, residual, amplification, count)
-        state["verdict"] = stopping.verdict(step, state["previous"] or math.inf, shrink * step, noise, wanted[side], count)
+        state["verdict"] = stopping.verdict(
+            step, state["previous"] or math.inf, shrink * step, noise, wanted[side], count
+        )
         state["previous"], state["bound"] = step, shrink * step + noise
         state["least"] = stopping.least_residual(residual, step, shrink, noise)
         if size == residual == 0:

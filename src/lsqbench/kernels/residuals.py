@@ -113,7 +113,16 @@ def residual_pass(
                     residuals[side, word, top + i] = r[word, i]
             if len(gradients):
                 if len(words) == 2:
-                    dot_anchored(tile, basis, stop, r, math.sqrt(tile_squares), totals, gradients[side], queue[1] + rank * stop * 4)
+                    dot_anchored(
+                        tile,
+                        basis,
+                        stop,
+                        r,
+                        math.sqrt(tile_squares),
+                        totals,
+                        gradients[side],
+                        queue[1] + rank * stop * 4,
+                    )
                 else:
                     dot_in_words(tile, basis, stop, r, lanes[side], words)
     if len(words) > 2:

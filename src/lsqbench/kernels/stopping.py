@@ -1,6 +1,7 @@
 """When refinement may stop: pure functions of what a step has measured, in scaled units."""
 
 import math
+from typing import Any
 
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.jit import helper, part
@@ -80,6 +81,6 @@ def reach(theta: Floats, exponents: Exponents, rows: int) -> float:
 
 
 @helper
-def rounding_matters(size: float, least: float, y_length: float, roundoff: float) -> bool:
+def rounding_matters(size: Any, least: Any, y_length: Any, roundoff: float) -> Any:
     """Could rounding a θ of 1-norm `size` spoil its fit, beside the least residual and beside √eps·‖y‖?"""
     return (roundoff * size > least / 2) & (roundoff * size > math.sqrt(roundoff) * y_length)

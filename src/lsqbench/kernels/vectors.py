@@ -66,11 +66,15 @@ class Value:
 
     def smaller(self, other: Value) -> Value:
         """Of two integers."""
-        return Value(self.builder, self.builder.select(self.builder.icmp_signed("<", self.raw, other.raw), self.raw, other.raw))
+        return Value(
+            self.builder, self.builder.select(self.builder.icmp_signed("<", self.raw, other.raw), self.raw, other.raw)
+        )
 
     def larger(self, other: Value) -> Value:
         """Of two vectors, lane by lane."""
-        return Value(self.builder, self.builder.select(self.builder.fcmp_ordered(">", self.raw, other.raw), self.raw, other.raw))
+        return Value(
+            self.builder, self.builder.select(self.builder.fcmp_ordered(">", self.raw, other.raw), self.raw, other.raw)
+        )
 
     def shuffle(self, other: Value, lanes: Iterable[int]) -> Value:
         """The chosen lanes of self and other, laid end to end."""

@@ -2,6 +2,7 @@
 
 from numpy.typing import ArrayLike
 
+from lsqbench.frames import single_columns
 from lsqbench.inputs import as_regression, column_names, require_real
 from lsqbench.regression.result import Fit
 from lsqbench.regression.systems import solved_system
@@ -9,6 +10,6 @@ from lsqbench.regression.systems import solved_system
 
 def fit(X: ArrayLike, y: ArrayLike, ridge: float = 0.0) -> Fit:
     """Minimise ‖y − Xθ‖² + ridge·‖θ‖². X is used as given: no intercept is added or spared the penalty."""
-    design, target = as_regression(X, y)
+    design, target = as_regression(X, y, check_values=False)
     require_real("ridge", ridge, 0)
-    return Fit(solved_system(design, target.copy(), float(ridge), None), column_names(X))
+    return Fit(solved_system(design, target.copy(), float(ridge), single_columns(X)), column_names(X))

@@ -7,6 +7,7 @@ import numpy as np
 
 from lsqbench.inputs import FLOAT64, Floats
 from lsqbench.kernels.residuals import HEADROOM
+from lsqbench.kernels.stopping import U
 from lsqbench.solvers.factor import BLOCK_ENTRIES, factor
 from lsqbench.solvers.refined.dependencies import independent_columns
 from lsqbench.solvers.refined.dependent import Dependent
@@ -14,6 +15,7 @@ from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.heavy_rows import balanced_columns
 from lsqbench.solvers.refined.no_gap import Damped
 from lsqbench.solvers.refined.passes import in_words
+from lsqbench.solvers.refined.rank import pivot
 from lsqbench.solvers.refined.scaled import Scaled, lengths, times_power_of_two
 from lsqbench.solvers.refined.solution import Solution
 from lsqbench.solvers.refined.steering import Steering, product_triangle
@@ -73,7 +75,7 @@ class Geometry:
     def leverage(self, rows: int) -> Floats:
         if self.rank in (0, self._problem.shape[0]):
             return np.full(rows, float(self.rank > 0))
-        if isinstance(self._method, ByRows):
+        if isinstance(self._method, ByRows) and self._method.mixing is not None:
             return lengths(np.linalg.qr(self._method.mixing[0])[0]) ** 2
         matrix, steering = self._orthonormal
         W, height = steering.precise_inverse(), max(1024, BLOCK_ENTRIES // self.rank)
@@ -84,7 +86,7 @@ class Geometry:
     def dependent(self) -> list[int]:
         """The columns that take part in a dependency."""
         method, columns = self._method, self._problem.columns
-        found = ~columns.any(axis=1)
+        found = lengths(columns) == 0
         if isinstance(method, Dependent):
             found[method.involved] = True
         elif isinstance(method, ByRows):
@@ -108,7 +110,7 @@ class Geometry:
         product = _norm(times_power_of_two(R, units[:, None] - units.max())) * _norm(
             times_power_of_two(inverse, units.min() - units)
         )
-        return float(times_power_of_two(np.array(product), np.ptp(units)))
+        return float(times_power_of_two(np.array(product), np.array(np.ptp(units))))
 
     @cached_property
     def _evenly_weighted(self) -> tuple[Floats, Floats] | None:
@@ -123,7 +125,10 @@ class Geometry:
 
     @property
     def has_heavy_rows(self) -> bool:
-        return self._evenly_weighted is not None
+        if isinstance(self._method, Independent) or self.rank in (0, min(self._problem.shape)):
+            return self._evenly_weighted is not None
+        R = balanced_columns(self._problem)
+        return R is not None and (found := pivot(R, np.full(len(R), U))).rank > self.rank and found.revealing
 
     @cached_property
     def nearly_dependent(self) -> list[int]:

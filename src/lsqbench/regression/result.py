@@ -59,7 +59,7 @@ class Fit:
 
     @property
     def heavy_rows(self) -> bool:
-        """Whether, at full column rank, much of κ comes from rows that far outweigh the rest."""
+        """Whether much of κ comes from rows that far outweigh the rest."""
         return self._system.geometry.has_heavy_rows
 
     @cached_property

@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from lsqbench.inputs import Floats, require_finite_problem, require_memory
+from lsqbench.inputs import Flags, Floats, require_finite_problem, require_memory
 from lsqbench.regression.geometry import Geometry, wide_condition
 from lsqbench.solvers.refined import analyse
 from lsqbench.solvers.refined.choice import SLACK, allowances
-from lsqbench.solvers.refined.iteration import Flags
 from lsqbench.solvers.refined.rounding import measure
 from lsqbench.solvers.refined.scaled import copied, lengths
 from lsqbench.solvers.refined.solution import Norm

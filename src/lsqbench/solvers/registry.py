@@ -1,16 +1,17 @@
 """The one list of solvers. Every experiment, contract test and figure takes its solvers from here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 
 from lsqbench.errors import BreakdownError, unknown_name
-from lsqbench.inputs import Floats, require_finite_problem, require_memory
+from lsqbench.inputs import Flags, Floats, require_finite_problem, require_memory
 from lsqbench.solvers import householder, lapack, normal_equations, peers
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.refined import refined
+from lsqbench.solvers.refined import refined, refined_at_once
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class Solver:
     forms_gram: bool = False  # and so answers to the bound uκ²
     streams: bool = False  # reads X in place, in any precision, and checks the values in its own pass
     needs: str | None = None  # the optional package that provides a module of the solver's name
+    # Solves a stack in one call, if it can. A problem whose coefficients it leaves not finite is solved alone.
+    at_once: Callable[[Floats, Floats], Floats | None] | None = None
+
+    def knowing(self, single: Flags | None) -> "Solver":
+        """Told which of X's columns were stored as float32, if it is the solver that allows for their rounding."""
+        return replace(self, method=partial(refined, single=single)) if self.method is refined else self
 
     @property
     def installed(self) -> bool:
@@ -72,7 +79,14 @@ SOLVERS = {
         Solver("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)", (2, -2 / 3)),
         Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)", (2, 2)),
         Solver("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), same cutoff", (2, -2 / 3)),
-        Solver("refined", refined, "the default: our QR, refined to the last digit", (2, -2 / 3), streams=True),
+        Solver(
+            "refined",
+            refined,
+            "the default: our QR, refined to the last digit",
+            (2, -2 / 3),
+            streams=True,
+            at_once=refined_at_once,
+        ),
         Solver("numpy", peers.numpy, "numpy.linalg.lstsq at its defaults"),
         Solver("scipy", peers.scipy, "scipy.linalg.lstsq at its defaults"),
         Solver("sklearn", peers.sklearn, "scikit-learn's LinearRegression at its defaults", needs="scikit-learn"),

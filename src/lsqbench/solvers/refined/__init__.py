@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsqbench.errors import overflow
-from lsqbench.inputs import Floats, require_finite_problem
+from lsqbench.inputs import Flags, Floats, require_finite_problem
 from lsqbench.kernels.stopping import U
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.refined.choice import choose
 from lsqbench.solvers.refined.full_rank import solve_full_rank
-from lsqbench.solvers.refined.iteration import Flags
 from lsqbench.solvers.refined.rank import SINGLE, clear_below
 from lsqbench.solvers.refined.rounding import round_solution
 from lsqbench.solvers.refined.scaled import Scaled, copied, factored
@@ -47,6 +46,14 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
         found = analyse(X, Y, single)
         coef, rank = np.ascontiguousarray(found.coef.T), max(solution.rank for solution in found.solutions)
     return coef[:, 0] if y.ndim == 1 else coef, rank
+
+
+def refined_at_once(X: Floats, y: Floats) -> Floats | None:
+    """A stack of small tall problems. Those that need a closer look are left not finite."""
+    if not is_small(*X.shape[1:]):
+        return None
+    coef = solve_small(X, y[:, :, None] if y.ndim == 2 else y, U if X.itemsize == 8 else SINGLE)[0]
+    return coef[:, :, 0] if y.ndim == 2 else coef
 
 
 def analyse(X: Floats, Y: Floats, single: Flags | None = None, dtype: np.dtype[Any] | None = None) -> Analysis:

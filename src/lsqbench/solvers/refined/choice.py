@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.stopping import U
-from lsqbench.solvers.refined.iteration import Flags
 from lsqbench.solvers.refined.no_gap import Damped, solve_damped
 from lsqbench.solvers.refined.rank import pivot
 from lsqbench.solvers.refined.rounding import measure, round_solution

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Exponents, Floats
+from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels.correction import PROGRESS
 from lsqbench.kernels.residuals import HEADROOM
 from lsqbench.kernels.stopping import U
 from lsqbench.kernels.triangular import inverse_norm
 from lsqbench.solvers.factor import triangle_of
 from lsqbench.solvers.refined.full_rank import Independent
-from lsqbench.solvers.refined.iteration import Flags, regress
+from lsqbench.solvers.refined.iteration import regress
 from lsqbench.solvers.refined.rank import CUTOFF, Pivots, pivot
 from lsqbench.solvers.refined.scaled import Scaled, lengths
 from lsqbench.solvers.refined.steering import STEERS_BELOW, Steering, steering_for
@@ -60,7 +60,9 @@ def in_large_units(columns: Floats, roundoffs: Floats, soundest: Pivots, units: 
         for threshold in (2.0**-40, 2.0**-30, 2.0**-15, 2.0**-8, 2.0**-4):
             found = pivot(columns, roundoffs, most=soundest.rank, threshold=threshold, units=units)
             # It must span the others as well as the soundest basis does, or it has taken noise for a column.
-            spans = found.rank == soundest.rank and found.remainders.max() <= max(30 * soundest.remainders.max(), CUTOFF)
+            spans = found.rank == soundest.rank and found.remainders.max() <= max(
+                30 * soundest.remainders.max(), CUTOFF
+            )
             if spans and inverse_norm(found.rotated[found.basis]) < STEERS_BELOW:
                 return found
     return soundest
@@ -78,7 +80,7 @@ def fades_out(problem: Scaled, pivots: Pivots, roundoffs: Floats) -> bool:
     steering = Steering.by(pivots.rotated[pivots.basis])
     if not len(pivots.others) or steering.inverse_norm * roundoffs[pivots.others].max() < _NOISE_SHARE:
         return False
-    furthest, progress = pivots.others[pivots.remainders.argmax(keepdims=True)], np.zeros(1, PROGRESS)
+    furthest, progress = pivots.others[[pivots.remainders.argmax()]], np.zeros(1, PROGRESS)
     theta = steering.first_guesses(pivots.rotated[furthest] * 2.0**HEADROOM)
     found = problem.on_basis(pivots.basis).sweep(theta[:, :2], furthest)
     steering.correct(found.gradients, theta, progress)

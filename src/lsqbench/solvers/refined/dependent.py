@@ -74,7 +74,9 @@ class Dependent(NamedTuple):
         pushes = np.linalg.norm(misses) * (lengths(scaled) + sensitivities[self.tied].max() * least)
         through_z = lengths(times_power_of_two(pushes[:, None] * sensitivities, shifts[:, basis]))
         blur = times_power_of_two(self.dependencies.blur, self.norm_units[others, None] - self.norm_units[basis])
-        shortest = times_power_of_two(thetas[:, involved], units[involved] - self.norm_units[involved] + self.norm_units[involved].min())
+        shortest = times_power_of_two(
+            thetas[:, involved], units[involved] - self.norm_units[involved] + self.norm_units[involved].min()
+        )
         errors = 4 * (through_z + 2 * np.linalg.norm(blur) * lengths(shortest)) / lengths(thetas)
         return np.where(errors < 1, errors, np.where(thetas.any(axis=1), np.inf, 0.0))
 
@@ -85,7 +87,9 @@ def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs
     pivots = in_large_units(judged, roundoffs, soundest, units)
     shortest, longest = units[pivots.basis].min(), units[np.append(pivots.basis, pivots.others)].max()
     # The norm weighs an error in C by the square of the ratio of units.
-    dependencies = find_dependencies(problem, pivots, roundoffs, 2 * (units[pivots.others] - shortest).clip(0) + MARGIN_BITS)
+    dependencies = find_dependencies(
+        problem, pivots, roundoffs, 2 * (units[pivots.others] - shortest).clip(0) + MARGIN_BITS
+    )
     if dependencies is None:
         return
     targets, bits = np.full(len(problem.projected), OWN), int(longest - shortest) + MARGIN_BITS

@@ -9,16 +9,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lsqbench.inputs import Exponents, Floats
+from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels.correction import PROGRESS, Progress, assess
 from lsqbench.kernels.residuals import SKIP
 from lsqbench.kernels.stopping import AIM, DONE, GO_ON, WIDEN, WORD_COUNTS
 from lsqbench.solvers.refined.passes import Matrix, Pass, in_words
 from lsqbench.solvers.refined.steering import Steering
 
-Flags = NDArray[np.bool_]
 Sweep = Callable[[Floats, Flags], Pass]  # from the words of each θ, and which are going on
 Goal = Callable[[Floats, Pass, Progress], Floats]  # the ‖Re‖ at which each θ is good enough
 
@@ -42,7 +40,9 @@ def refine(steering: Steering, thetas: Floats, sweep: Sweep, goal: Goal, chosen:
         while going:
             found = sweep(thetas[:, :count], verdicts == GO_ON)
             steering.correct(found.gradients, thetas, progress)
-            going = bool(assess(thetas, found.squares, goal(thetas, found, progress), inverse_norm, shrinkage, progress))
+            going = bool(
+                assess(thetas, found.squares, goal(thetas, found, progress), inverse_norm, shrinkage, progress)
+            )
         widen = verdicts == WIDEN
         if not widen.any():
             return Refined(thetas, np.where(verdicts == DONE, progress["bound"], np.inf), progress["least"])
@@ -58,7 +58,12 @@ def towards(matrix: Matrix, targets: Exponents) -> Sweep:
 
 
 def regress(
-    matrix: Matrix, steering: Steering, targets: Exponents, projected: Floats, bits: Exponents | int, rough: bool = False
+    matrix: Matrix,
+    steering: Steering,
+    targets: Exponents,
+    projected: Floats,
+    bits: Exponents | int,
+    rough: bool = False,
 ) -> Refined:
     """Least squares, right to `bits` more bits than float64 gives the largest coefficient.
 

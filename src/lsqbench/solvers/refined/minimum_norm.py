@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Exponents, Floats
+from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels.correction import PROGRESS
 from lsqbench.kernels.residuals import HEADROOM, SKIP, ZEROS
 from lsqbench.kernels.stopping import AIM
-from lsqbench.solvers.refined.iteration import Flags, refine, without_noise
+from lsqbench.solvers.refined.iteration import refine, without_noise
 from lsqbench.solvers.refined.passes import Matrix, Pass
 from lsqbench.solvers.refined.scaled import exponents_of, factored, times_power_of_two
 from lsqbench.solvers.refined.steering import Steering, steering_for

@@ -64,5 +64,8 @@ def solve_damped(problem: Scaled, pivots: Pivots, roundoffs: Floats) -> Solution
         add_steps(thetas, _each_times(steps[:, 0], None if V is None else V.T)[:, None].copy(), 1, progress)
 
     rank = pivots.rank - (pivots.rank == min(rows, cols) > 1)  # pivoting has missed a small singular value
-    words, method = times_power_of_two(thetas[:, :2], problem.shifts[:, None]), Damped(problem, pivots.basis[:rank], R, penalties, V)
+    words, method = (
+        times_power_of_two(thetas[:, :2], problem.shifts[:, None]),
+        Damped(problem, pivots.basis[:rank], R, penalties, V),
+    )
     return Solution(words, np.full(len(words), np.inf), residuals, residuals, rank, Norm.SCALED, method)

@@ -1,5 +1,6 @@
 """Extra-precise passes over a matrix that is read in place, shared among threads."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +67,8 @@ class Matrix(NamedTuple):
                 lambda share: self.on_rows(share)._over_batches(thetas, targets, gradients, False, 1),
                 row_shares(rows, min(work // THREAD_WORK, rows)),
             )
-            found = Pass(sum(part.squares for part in parts), np.hstack([part.gradients for part in parts]), _NOTHING)
+            squares, terms, _ = zip(*parts, strict=True)
+            found = Pass(functools.reduce(np.add, squares), np.hstack(terms), _NOTHING)
         return found._replace(gradients=found.gradients.reshape(sides, -1, rank)) if gradients else found
 
     def _over_batches(self, thetas: Floats, targets: Exponents, gradients: bool, residuals: bool, threads: int) -> Pass:

@@ -60,7 +60,9 @@ def round_solution(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) ->
     coef, errors, roundoff = words[:, 0].astype(dtype), solution.errors.copy(), float(np.finfo(dtype).epsneg)
     if free or (solution.rank <= _MOST_RANK and coef.shape[1] <= _MOST_COLUMNS):
         sizes = np.abs(times_power_of_two(words[:, 0], -shifts)).sum(axis=1)
-        matters = rounding_matters(sizes, solution.least, np.hypot(lengths(problem.projected), solution.least), roundoff)
+        matters = rounding_matters(
+            sizes, solution.least, np.hypot(lengths(problem.projected), solution.least), roundoff
+        )
         for side in np.flatnonzero(matters & (sizes < 1e150) & np.isfinite(coef).all(axis=1)).tolist():
             chosen = (_compensated if free else _best_neighbour)(problem.columns, shifts[side], words[side], coef[side])
             if (chosen != coef[side]).any():

@@ -21,7 +21,9 @@ def solve_small(X: Floats, Y: Floats, roundoff: float) -> tuple[Floats, bool]:
     (problems, rows, cols), sides = X.shape, Y.shape[2]
     run, coef = small_solver(X.dtype, Y.dtype), np.empty((problems, cols, sides), Y.dtype)
     limit, batch = clear_below(cols, roundoff), batch_of_sides(cols)
-    worthwhile = 0 if problems == sides == 1 else 2 * threads_worth_waking(problems * (rows + _FIXED_ROWS), cols, 2 * sides)
+    worthwhile = (
+        0 if problems == sides == 1 else 2 * threads_worth_waking(problems * (rows + _FIXED_ROWS), cols, 2 * sides)
+    )
     if worthwhile < 2:
         return coef, run(X, Y, limit, batch, 0, sides, coef)
     if problems == 1:

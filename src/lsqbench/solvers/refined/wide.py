@@ -34,7 +34,7 @@ class ByRows(NamedTuple):
     bits: int = 0  # beyond float64's, that θ needs of z
 
     def solve(self, Y: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each y: θ's words in the user's units or NaN, its relative error, and the residual over 2^y's exponent."""
+        """For each y: θ's words in the user's units or NaN, its relative error, and the residual in scaled units."""
         z, exponents, least = in_words(Y.T, 1), np.zeros(Y.shape[1], np.int64), np.zeros(Y.shape[1])
         if self.mixing is not None:
             small = factored(self.mixing[0], Y.astype(np.float64, copy=False))
@@ -50,7 +50,11 @@ class ByRows(NamedTuple):
                 unfitted = np.where(least > 0, least / fits, 0)
             errors = errors + self.miss * kappa * (1 + kappa * unfitted) * 2.0 ** np.ptp(self.units)
             words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than `bits` allows
-        return times_power_of_two(words, self.units.max() - self.units), np.where(errors < 1, errors + AIM, np.inf), least
+        return (
+            times_power_of_two(words, self.units.max() - self.units),
+            np.where(errors < 1, errors + AIM, np.inf),
+            least,
+        )
 
 
 def _equations(rows: Scaled, independent: Independent | None, units: Exponents) -> Equations | None:

@@ -1,0 +1,52 @@
+"""The ways to solve a problem whose rank is in doubt, in order of preference."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from lsqbench.inputs import Flags, Floats
+from lsqbench.solvers.refined.dependencies import fades_out
+from lsqbench.solvers.refined.dependent import solve_dependent
+from lsqbench.solvers.refined.full_rank import solve_full_rank
+from lsqbench.solvers.refined.heavy_rows import balanced_columns
+from lsqbench.solvers.refined.no_gap import solve_damped
+from lsqbench.solvers.refined.rank import Pivots, pivot
+from lsqbench.solvers.refined.scaled import Scaled
+from lsqbench.solvers.refined.solution import Norm, Solution
+from lsqbench.solvers.refined.steering import Steering, steering_for
+from lsqbench.solvers.refined.wide import has_even_rows, solve_by_rows
+
+
+def _at_rank(problem: Scaled, judged: Floats, pivots: Pivots, roundoffs: Floats) -> Iterator[Solution]:
+    if pivots.rank < problem.shape[1]:
+        yield from solve_dependent(problem, judged, pivots, roundoffs)
+    elif steering := steering_for(problem.matrix, Steering.by(problem.R)):
+        yield solve_full_rank(problem, steering)
+
+
+def _ends(solution: Solution) -> Flags:
+    """Nothing may take the place of a determined answer, in either norm, unless it has more directions to fit."""
+    last = solution.norm == Norm.SCALED or solution.rank == solution.words.shape[2]
+    return last & (solution.floors == solution.least) & np.isfinite(solution.errors + solution.words[:, 0, 0])
+
+
+def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[tuple[Solution, Flags | bool]]:
+    """Each with the columns of Y for which it is the last. A way is worked out only when asked for."""
+    rows, cols = problem.shape
+    if not problem.columns.any():
+        least, words = problem.y_lengths(), np.zeros((len(problem.projected), 2, cols))
+        yield Solution(words, 0 * least, least, least, 0, Norm.USER, None), True
+    if rows < cols:
+        for solution in solve_by_rows(problem, roundoffs.max()):
+            yield solution, solution.norm == Norm.SCALED and has_even_rows(problem) and _ends(solution)
+    pivots = pivot(problem.columns, roundoffs)
+    revealing = pivots.revealing
+    if not (revealing and pivots.rank == min(rows, cols)) and (balanced := balanced_columns(problem)) is not None:
+        found = pivot(balanced, roundoffs)
+        if found.rank >= pivots.rank + revealing and found.revealing:
+            for solution in _at_rank(problem, balanced, found, roundoffs):
+                yield solution, False
+    if revealing and not fades_out(problem, pivots, roundoffs):
+        for solution in _at_rank(problem, problem.columns, pivots, roundoffs):
+            yield solution, _ends(solution)
+    yield solve_damped(problem, pivots, roundoffs), True
