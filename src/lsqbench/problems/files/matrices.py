@@ -40,8 +40,7 @@ def read_nist(path: Path) -> Dataset:
     if not certified or not count or "Linear Least Squares Regression" not in header:
         raise ValueError(f"{path} is from NIST, but not a linear least-squares set with certified values")
     try:
-        cells = np.loadtxt(data.splitlines()[1:] or [""], str, ndmin=2)
-        table = np.loadtxt(map(" ".join, cells), ndmin=2)
+        table, cells = (np.loadtxt(data.splitlines()[1:] or [""], kind, ndmin=2) for kind in (float, object))
     except ValueError as error:
         raise ValueError(f"cannot read the data in {path}: {error}") from error
     terms, predictors = [int(k) for k, _ in certified], table.shape[1] - 1
