@@ -8,6 +8,7 @@ rounding of s′ lost. The error is about u²σ a term: relative to σ, not to t
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.compensated import LANES, two_sum
 from lsqbench.kernels.jit import part
+from lsqbench.kernels.tiles import LINE_BYTES, Queue
 from lsqbench.kernels.vectors import Array, Code, Value, Variable, emitted, lane_totals
 
 ABREAST = 4  # sums in flight, which hide the latency of a multiply-add
@@ -31,21 +32,27 @@ class _Sum:
         return self.high.value - self.anchor, self.low.value
 
 
+def _fetch_half(code: Code, piece: Value, row: Value) -> None:
+    """Each of the two loops fetches half of the next tile, at four bytes for each of its rows."""
+    for offset in range(0, 4 * STRIDE, LINE_BYTES):
+        code.prefetch(piece + row * 4 + offset)
+
+
 @emitted
-def _row_sizes(code: Code, tile: Array, basis: Array, count: Value, stop: Value, sizes: Array) -> None:
+def _measure_rows(code: Code, tile: Array, basis: Array, count: Value, stop: Value, sizes: Value) -> None:
     for row in code.loop(stop * 0, stop, STRIDE):
         largest = [Variable(tile.zeros()) for _ in range(ABREAST)]
         for j in code.loop(count * 0, count):
             for k, size in enumerate(largest):
                 size.value = size.value.larger(abs(tile.load(basis[j], row + k * LANES)))
         for k, size in enumerate(largest):
-            sizes.store(size.value, row + k * LANES)
+            tile.store(size.value, sizes, row + k * LANES)
 
 
 @part
-def row_sizes(tile: Floats, basis: Exponents, stop: int, sizes: Floats) -> None:
-    """Each row's largest magnitude. With an anchor of its own, a light row is as accurate as a heavy one."""
-    _row_sizes(tile, basis, len(basis), stop, sizes)
+def measure_rows(tile: Floats, basis: Exponents, stop: int) -> None:
+    """The tile's last column ← each row's largest magnitude. Its own anchor makes a light row as accurate as any."""
+    _measure_rows(tile, basis, len(basis), stop, len(tile) - 1)
 
 
 @emitted
@@ -58,22 +65,22 @@ def _subtract(
     theta: Array,
     has_low: Value,
     theta_size: Value,
-    sizes: Array,
+    sizes: Value,
     r: Array,
-    ahead: Value,
+    queue: Array,
 ) -> None:
     for two_words in code.cases(has_low, (0, 1)):
         for row in code.loop(stop * 0, stop, STRIDE):
             places, sums = [row + k * LANES for k in range(ABREAST)], []
             for place in places:
                 y = r.load(0, place)
-                sums.append(_Sum(abs(y).plus_product(sizes.load(place), theta_size), r.zeros()))
+                sums.append(_Sum(abs(y).plus_product(tile.load(sizes, place), theta_size), r.zeros()))
                 sums[-1].add_product(y, r.constant(1.0))
             for j in code.loop(count * 0, count):
-                code.prefetch(ahead + row * count * 4 + j * (STRIDE * 4))
-                factor = [-theta.broadcast(word, j) for word in range(1 + two_words)]
+                column, factor = basis[j], [-theta.broadcast(word, j) for word in range(1 + two_words)]
+                _fetch_half(code, queue[column + 1], row)
                 for place, total in zip(places, sums, strict=True):
-                    total.add_product(tile.load(basis[j], place), *factor)
+                    total.add_product(tile.load(column, place), *factor)
             for place, total in zip(places, sums, strict=True):
                 for word, value in enumerate(two_sum(*total.words)):
                     r.store(value, word, place)
@@ -81,18 +88,10 @@ def _subtract(
 
 @part
 def subtract_anchored(
-    tile: Floats,
-    basis: Exponents,
-    stop: int,
-    theta: Floats,
-    size: float,
-    low: bool,
-    sizes: Floats,
-    r: Floats,
-    ahead: int,
+    tile: Floats, basis: Exponents, used: int, stop: int, theta: Floats, size: float, low: bool, r: Floats, queue: Queue
 ) -> None:
-    """r ← r[0] − Xθ, for the columns `basis` of the tile. `size` is ‖θ‖₁, and `low` whether θ has a second word."""
-    _subtract(tile, basis, len(basis), stop, theta, low, size, sizes, r, ahead)
+    """r ← r[0] − Xθ, for the first `used` of the basis. `size` is ‖θ‖₁, and `low` whether θ has a second word."""
+    _subtract(tile, basis, used, stop, theta, low, size, len(tile) - 1, r, queue)
 
 
 @emitted
@@ -106,16 +105,17 @@ def _dot(
     r: Array,
     r_length: Value,
     totals: Array,
-    ahead: Value,
+    queue: Array,
 ) -> None:
     columns = [basis[(first + k).smaller(last)] for k in range(ABREAST)]
-    sums = [_Sum(r_length, r.zeros()) for _ in columns]
-    for row in code.loop(stop * 0, stop, LANES):
-        for line in range(max(1, STRIDE // 16)):
-            code.prefetch(ahead + row * (ABREAST * 4) + line * 64)
-        residual = r.load(0, row), r.load(1, row)
-        for column, total in zip(columns, sums, strict=True):
-            total.add_product(tile.load(column, row), *residual)
+    sums, pieces = [_Sum(r_length, r.zeros()) for _ in columns], [queue[column + 1] + stop * 4 for column in columns]
+    for row in code.loop(stop * 0, stop, STRIDE):
+        for k, piece in enumerate(pieces):
+            _fetch_half(code, piece, row)
+            place = row + k * LANES
+            residual = r.load(0, place), r.load(1, place)
+            for column, total in zip(columns, sums, strict=True):
+                total.add_product(tile.load(column, place), *residual)
     # The high words are multiples of one power of two, and small beside the anchor, so lanes add exactly.
     for word, lanes in enumerate(zip(*(total.words for total in sums), strict=True)):
         totals.store(lane_totals(lanes), word, first)
@@ -123,11 +123,11 @@ def _dot(
 
 @part
 def dot_anchored(
-    tile: Floats, basis: Exponents, stop: int, r: Floats, r_length: float, totals: Floats, sums: Floats, ahead: int
+    tile: Floats, basis: Exponents, stop: int, r: Floats, r_length: float, totals: Floats, sums: Floats, queue: Queue
 ) -> None:
     """sums ← sums + Xᵀr, for columns no longer than one. `totals` is scratch, a vector wider than `sums`."""
     for first in range(0, len(basis), ABREAST):
-        _dot(tile, basis, first, len(basis) - 1, stop, r, r_length, totals, ahead + first * stop * 4)
+        _dot(tile, basis, first, len(basis) - 1, stop, r, r_length, totals, queue)
     for j in range(len(basis)):
         sums[0, j], lost = two_sum(sums[0, j], totals[0, j])
         sums[1, j] += lost + totals[1, j]

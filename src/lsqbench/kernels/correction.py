@@ -16,6 +16,7 @@ from lsqbench.kernels import stopping
 from lsqbench.kernels.compensated import distil
 from lsqbench.kernels.jit import helper, kernel
 from lsqbench.kernels.stopping import DONE, GO_ON
+from lsqbench.kernels.tiles import clear
 from lsqbench.kernels.triangular import absolute_sum, length, solve_transposed, solve_upper
 
 Progress = NDArray[Any]
@@ -36,34 +37,28 @@ def exponent_of(size: float) -> int:
     return math.frexp(size * 1.0001)[1]
 
 
-@helper
-def rescale(R: Floats, j: int, exponent: int, exponents: Exponents, scales: Floats) -> None:
-    """Change the unit of column j from 2^exponents[j] to 2^exponent, or as near as a factor can."""
-    exponent = min(max(exponent, -1022), 1060)
-    factor = math.ldexp(1.0, exponents[j] - exponent)
-    for i in range(R.shape[1]):
-        R[j, i] *= factor
-    exponents[j], scales[j] = exponent, math.ldexp(1.0, -exponent)
-
-
 @kernel
 def equilibrate(R: Floats, y_exponents: Exponents, exponents: Exponents, scales: Floats) -> None:
     """Bring [R QᵀY] to scaled units, with X's columns between ½ and 1 long. `exponents` has any scaling so far."""
     cols = len(R) - len(y_exponents)
     for j in range(len(R)):
         exponent = exponents[j] + exponent_of(length(R[j])) if j < cols else y_exponents[j - cols]
-        rescale(R, j, exponent, exponents, scales)
+        exponent = min(max(exponent, -1022), 1060)  # as far as a factor can reach
+        scales[j] = math.ldexp(1.0, -exponent)
+        factor = math.ldexp(1.0, exponents[j] - exponent) if exponents[j] else scales[j]
+        for i in range(R.shape[1]):
+            R[j, i] *= factor
+        exponents[j] = exponent
 
 
 @kernel
-def first_guesses(R: Floats, projected: Floats) -> Floats:
-    """θ = R⁻¹·projected for each of its rows, in two words."""
-    thetas = np.zeros((len(projected), 3, projected.shape[1]))
+def first_guesses(R: Floats, projected: Floats, thetas: Floats) -> None:
+    """θ ← R⁻¹·projected, for each of its rows."""
     for side in range(len(thetas)):
-        for j in range(projected.shape[1]):
+        clear(thetas[side], 1, 0, thetas.shape[2])
+        for j in range(thetas.shape[2]):
             thetas[side, 0, j] = projected[side, j]
         solve_upper(R, thetas[side, 0])
-    return thetas
 
 
 @kernel
@@ -114,8 +109,30 @@ def assess(
 
 
 @kernel
-def goals(thetas: Floats, guesses: Floats, exponents: Exponents, rows: int, out: Floats) -> None:
-    """out[0] ← each θ's `last_bit`, and out[1] ← its `reach`."""
+def last_bits(thetas: Floats, guesses: Floats, inverse_norm: float, wanted: Floats) -> None:
+    """wanted ← the ‖Re‖ at which each θ has its `last_bit`."""
     for side in range(len(thetas)):
-        out[0, side] = stopping.last_bit(thetas[side, 0], guesses[side, 0])
-        out[1, side] = stopping.reach(thetas[side, 0], exponents, rows)
+        wanted[side] = stopping.last_bit(thetas[side, 0], guesses[side, 0]) / inverse_norm
+
+
+@kernel
+def reaches(thetas: Floats, exponents: Exponents, rows: int, out: Floats) -> None:
+    for side in range(len(thetas)):
+        out[side] = stopping.reach(thetas[side, 0], exponents, rows)
+
+
+@kernel
+def widen(thetas: Floats, wider: Floats, inverse_norm: float, progress: Progress) -> int:
+    """Copy each θ into more words, and let those go on that need them. Returns how many do."""
+    going = 0
+    for side in range(len(thetas)):
+        state, words = progress[side], thetas.shape[1] - 1
+        if state["verdict"] == stopping.WIDEN:
+            state["verdict"], state["previous"], going = GO_ON, 0.0, going + 1
+            if absolute_sum(thetas[side, 0]) <= state["bound"] * inverse_norm:
+                words = 0  # all noise, so start again: if the answer is zero, that lands on it
+        clear(wider[side], words, 0, wider.shape[2])
+        for word in range(words):
+            for j in range(wider.shape[2]):
+                wider[side, word, j] = thetas[side, word, j]
+    return going

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import allocating, helper, part
+from lsqbench.kernels.jit import allocating_part, helper, part
 from lsqbench.kernels.reflectors import PANEL, WIDTH, subtract, sweep_panel, weigh
 from lsqbench.kernels.tiles import Queue, next_ahead
 from lsqbench.kernels.vectors import VECTOR_BYTES
@@ -39,7 +39,7 @@ class Stack(NamedTuple):
     steps: int  # reflectors to make; R then has left + steps rows
 
 
-@allocating
+@allocating_part
 def new_work(R: Floats, tile: Floats, couplings: Floats) -> Work:
     lanes = VECTOR_BYTES // R.itemsize
     weights, dots = np.empty((PANEL * GROUP // WIDTH, lanes), R.dtype), np.empty(lanes, R.dtype)
@@ -51,7 +51,7 @@ def new_stack(R: Floats, filled: int, rows: int, left: int) -> Stack:
     return Stack(rows, left, filled - left, min(R.shape[1], filled + rows) - left)
 
 
-@helper
+@part
 def tile_size(rows: int, pivots: int, itemsize: int) -> tuple[int, int]:
     """How many rows to take at a time, and how high a tile must be to hold them and R."""
     # Tall tiles spread each reflector's square root over more rows, but must leave room in the cache.

@@ -87,19 +87,35 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
                 numba.config.DISABLE_JIT = disabled
 
 
+class _Part(_Kernel):
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        super().__init__(function, no_cpython_wrapper=True, **options)
+
+    def __call__(self, *_: Any) -> None:
+        raise TypeError(f"{self.__name__} is compiled without an entry for Python")
+
+
 def kernel(function: Function) -> Function:
-    """Compiled on first call, from Python or from another kernel. It releases the GIL and is cached on disk."""
-    return cast(Function, _Kernel(function))
+    """Compiled on first call, from Python or from another kernel. It releases the GIL and is cached on disk.
+
+    It cannot allocate, which spares it reference counting.
+    """
+    return cast(Function, _Kernel(function, _nrt=False))
+
+
+def allocating(function: Function) -> Function:
+    """A kernel that makes arrays."""
+    return cast(Function, _Kernel(function, _nrt=True))
 
 
 def part(function: Function) -> Function:
-    """A kernel that Python never calls. It cannot allocate, which spares it reference counting."""
-    return cast(Function, _Kernel(function, _nrt=False, no_cpython_wrapper=True))
+    """A kernel that Python never calls."""
+    return cast(Function, _Part(function, _nrt=False))
 
 
 def reduction(function: Function) -> Function:
     """A part whose sums may be reordered, and so vectorised. Never for error-free arithmetic."""
-    return cast(Function, _Kernel(function, _nrt=False, no_cpython_wrapper=True, fastmath={"reassoc", "contract"}))
+    return cast(Function, _Part(function, _nrt=False, fastmath={"reassoc", "contract"}))
 
 
 def helper(function: Function) -> Function:
@@ -107,9 +123,8 @@ def helper(function: Function) -> Function:
     return register_jitable(_nrt=False, error_model="numpy")(function)
 
 
-def allocating(function: Function) -> Function:
-    """A helper that makes arrays."""
-    return register_jitable(error_model="numpy")(function)
+def allocating_part(function: Function) -> Function:
+    return cast(Function, _Part(function, _nrt=True))
 
 
 def for_any_layout(function: Function, *arguments: Any) -> Function:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.jit import kernel, reduction
+from lsqbench.kernels.jit import allocating, reduction
 from lsqbench.kernels.triangular import length, patternless
 
 
@@ -23,7 +23,7 @@ def _add_multiple(a: Floats, weight: float, b: Floats) -> None:
         a[i] += weight * b[i]
 
 
-@kernel
+@allocating
 def largest_singular_value(A: Floats) -> float:
     """A few power iterations: never too high, and seldom far too low."""
     image, size = np.zeros(A.shape[1]), 0.0
@@ -60,7 +60,7 @@ def _reflect(A: Floats, step: int, pivot: int, remainders: Floats) -> None:
     v[0] = beta
 
 
-@kernel
+@allocating
 def pivoted_qr(
     A: Floats, floors: Floats, growths: Floats, most: int, threshold: float, exponents: Exponents
 ) -> tuple[Exponents, Floats]:

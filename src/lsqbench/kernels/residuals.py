@@ -3,16 +3,16 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
 
 from lsqbench.inputs import FLOAT64, Exponents, Floats
-from lsqbench.kernels.anchored import STRIDE, dot_anchored, row_sizes, subtract_anchored
+from lsqbench.kernels.anchored import STRIDE, dot_anchored, measure_rows, subtract_anchored
 from lsqbench.kernels.compensated import LANES, distil, dot_in_words, subtract_in_words
-from lsqbench.kernels.jit import for_any_layout, kernel, packed, part, strided
-from lsqbench.kernels.tiles import load_problem, new_tile, plan_ahead
+from lsqbench.kernels.jit import allocating, allocating_part, for_any_layout, packed, part, strided
+from lsqbench.kernels.tiles import Queue, clear, load_problem, new_tile, plan_ahead
 from lsqbench.kernels.triangular import sum_of_squares
 
 # y is scaled to 2^HEADROOM rather than to one, so that even the last words of θ do not underflow.
@@ -40,14 +40,6 @@ def _start_residual(tile: Floats, target: int, own: int, count: int, r: Floats) 
 
 
 @part
-def _clear(A: Floats, first: int, start: int, stop: int) -> None:
-    """A[first:, start:stop] = 0."""
-    for j in range(first, len(A)):
-        for i in range(start, stop):
-            A[np.uint64(j), np.uint64(i)] = 0
-
-
-@part
 def _gather_lanes(lanes: Floats, terms: Floats, sums: Floats) -> None:
     for j in range(sums.shape[1]):
         for i in range(len(terms)):
@@ -58,8 +50,55 @@ def _gather_lanes(lanes: Floats, terms: Floats, sums: Floats) -> None:
             sums[word, j] = terms[word, j]
 
 
-@kernel
+class Room(NamedTuple):
+    height: int
+    tile: Floats  # [X Y], and a last column for the sizes of the rows
+    r: Floats
+    terms: Floats
+    lanes: Floats  # for over two words: each side's sums, lane by lane
+    queue: Queue
+
+
+@allocating_part
+def new_room(rows: int, rank: int, sides: int, count: int, scales: Floats) -> Room:
+    """For a pass in `count` words."""
+    height = min(max(2**15 // (rank + 1), 2 * STRIDE), 256, rows + STRIDE - 1) & -STRIDE
+    tile, r = new_tile(len(scales) + 1, height, scales), new_tile(count, height, scales)
+    clear(r, 0, 0, r.shape[1])
+    terms = np.empty((2, rank + LANES)) if count == 2 else np.empty((count * LANES, rank))
+    lanes = np.empty((sides * count if count > 2 else 0, rank * LANES))
+    return Room(height, tile, r, terms, lanes, np.empty(len(scales) + 2, np.intp))
+
+
+@part
+def _one_side(room: Room, basis: Exponents, stop: int, theta: Floats, side: int, gradients: Floats, words: Any) -> float:
+    """With y in r[0]: r ← y − Xθ, and Xᵀr is added to the side's sums, for the tile. Returns ‖r‖²."""
+    _, tile, r, terms, lanes, queue = room
+    used, size, low = _extent(theta)
+    if len(words) == 2:
+        subtract_anchored(tile, basis, used, stop, theta, size, low, r, queue)
+    else:
+        clear(r, 1, 0, stop)
+        subtract_in_words(tile, basis[:used], stop, theta, r, queue, words)
+    squares = sum_of_squares(r[0, :stop])
+    if len(gradients):
+        if len(words) == 2:
+            dot_anchored(tile, basis, stop, r, math.sqrt(squares), terms, gradients[side], queue)
+        else:
+            dot_in_words(tile, basis, stop, r, lanes[side * len(words) : (side + 1) * len(words)], words)
+    return squares
+
+
+@part
+def _keep(r: Floats, count: int, residuals: Floats, top: int) -> None:
+    for word in range(len(residuals)):
+        for i in range(count):
+            residuals[np.uint64(word), np.uint64(top + i)] = r[np.uint64(word), np.uint64(i)]
+
+
+@part
 def residual_pass(
+    room: Room,
     X: Floats,
     Y: Floats,
     scales: Floats,
@@ -73,68 +112,54 @@ def residual_pass(
 ) -> None:
     """For [X Y]·diag(scales), each θ on the columns `basis`, and its target y: set `squares` to ‖r‖².
 
-    If `gradients` is not empty it gets the words of Xᵀr, and if `residuals` is not, those of r.
+    If `gradients` is not empty it gets the words of Xᵀr, and if `residuals` is not, the first words of r.
     Each θ gets the same arithmetic whichever others come with it.
     """
-    (rows, cols), rank = X.shape, len(basis)
-    height = min(max(2**15 // (rank + 1), 2 * STRIDE), 256, rows + STRIDE - 1) & -STRIDE
-    tile, r = new_tile(len(scales) + 1, height, scales), new_tile(len(words), height, scales)
-    sizes, totals, queue = tile[-1], np.empty((2, rank + LANES)), np.empty(len(scales) + 2, np.intp)
-    if len(words) > 2:
-        lanes = np.zeros((len(gradients), len(words), rank * LANES))
+    height, tile, r, terms, lanes, queue = room
+    clear(lanes, 0, 0, lanes.shape[1])
     for side in range(len(targets)):
-        if targets[side] != SKIP:
-            squares[side] = 0
-            if len(gradients):
-                _clear(gradients[side], 0, 0, rank)
-    _clear(r, 0, 0, r.shape[1])
-    for top in range(0, rows, height):
-        count = min(height, rows - top)
+        squares[side] = 0
+        if len(gradients):
+            clear(gradients[side], 0, 0, len(basis))
+    for top in range(0, len(X), height):
+        count = min(height, len(X) - top)
         stop = (count + STRIDE - 1) & -STRIDE
         load_problem(X, Y, top, count, 0, scales, tile)
-        _clear(tile, 0, count, stop)
         plan_ahead(X, Y, top + height, height, queue)
+        clear(tile, 0, count, stop)
         if len(words) == 2:
-            row_sizes(tile, basis, stop, sizes)
+            measure_rows(tile, basis, stop)
         for side in range(len(targets)):
-            if targets[side] == SKIP:
-                continue
-            used, size, low = _extent(thetas[side])
-            _start_residual(tile, targets[side], cols + side, stop, r)
-            if len(words) == 2:
-                subtract_anchored(tile, basis[:used], stop, thetas[side], size, low, sizes, r, queue[1])
-            else:
-                _clear(r, 1, 0, stop)
-                subtract_in_words(tile, basis[:used], stop, thetas[side], r, queue, words)
-            tile_squares = sum_of_squares(r[0, :stop])
-            squares[side] += tile_squares
-            for word in range(len(words) if len(residuals) else 0):
-                for i in range(count):
-                    residuals[side, word, top + i] = r[word, i]
-            if len(gradients):
-                if len(words) == 2:
-                    dot_anchored(
-                        tile,
-                        basis,
-                        stop,
-                        r,
-                        math.sqrt(tile_squares),
-                        totals,
-                        gradients[side],
-                        queue[1] + rank * stop * 4,
-                    )
-                else:
-                    dot_in_words(tile, basis, stop, r, lanes[side], words)
-    if len(words) > 2:
-        terms = np.empty((len(words) * LANES, rank))
-        for side in range(len(gradients)):
             if targets[side] != SKIP:
-                _gather_lanes(lanes[side], terms, gradients[side])
+                _start_residual(tile, targets[side], X.shape[1] + side, stop, r)
+                squares[side] += _one_side(room, basis, stop, thetas[side], side, gradients, words)
+                if len(residuals):
+                    _keep(r, count, residuals[side], top)
+    if len(words) > 2:
+        for side in range(len(gradients)):
+            _gather_lanes(lanes[side * len(words) : (side + 1) * len(words)], terms, gradients[side])
+
+
+@allocating
+def _pass(
+    X: Floats,
+    Y: Floats,
+    scales: Floats,
+    basis: Exponents,
+    targets: Exponents,
+    thetas: Floats,
+    squares: Floats,
+    gradients: Floats,
+    residuals: Floats,
+    words: Any,
+) -> None:
+    room = new_room(len(X), len(basis), len(gradients), len(words), scales)
+    residual_pass(room, X, Y, scales, basis, targets, thetas, squares, gradients, residuals, words)
 
 
 @functools.cache
 def compiled_pass(x_type: np.dtype[Any], y_type: np.dtype[Any], count: int) -> Callable[..., None]:
-    """`residual_pass` for these precisions and this many words."""
+    """`residual_pass` for these precisions and this many words, in a room of its own."""
     vector, positions, stack = packed(FLOAT64, 1), packed(np.dtype(np.int64), 1), packed(FLOAT64, 3)
     data, words = (strided(x_type), strided(y_type), vector), numba.types.UniTuple(numba.int64, count)
-    return for_any_layout(residual_pass, *data, positions, positions, stack, vector, stack, stack, words)
+    return for_any_layout(_pass, *data, positions, positions, stack, vector, stack, stack, words)

@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
 from lsqbench.kernels.fold import GROUP, fold_group, new_stack, new_work, tile_size
-from lsqbench.kernels.jit import for_any_layout, kernel, packed, strided
-from lsqbench.kernels.reflectors import PANEL
-from lsqbench.kernels.tiles import LINE_BYTES, load_problem, new_tile, plan_ahead
+from lsqbench.kernels.jit import allocating, for_any_layout, packed, strided
+from lsqbench.kernels.tiled import work_for
+from lsqbench.kernels.tiles import LINE_BYTES, load_problem, plan_ahead
 from lsqbench.kernels.vectors import Array, Code, Value, emitted
 
 Counters = NDArray[np.int64]
@@ -56,7 +56,7 @@ def _announce(code: Code, counters: Array, jobs: Value) -> None:
     code.builder.store_atomic(jobs.raw, counters.address(_FINISHED), "release", 8)
 
 
-@kernel
+@allocating
 def _join_in(
     X: Floats, Y: Floats, scales: Floats, R: Floats, tile: Floats, couplings: Floats, counters: Counters
 ) -> None:
@@ -81,10 +81,15 @@ def _join_in(
         _announce(counters, job[0] + 1)
 
 
+@allocating
+def _shared_room(R: Floats, rows: int) -> tuple[Floats, Floats]:
+    work = work_for(R, rows)
+    return work.tile, work.couplings
+
+
 def team_task(X: Floats, Y: Floats, scales: Floats, R: Floats) -> Callable[[], None]:
     """What each thread of the team calls. R is complete once every call has returned."""
-    tile = new_tile(len(R), tile_size(len(X), R.shape[1], R.itemsize)[1], R)
-    shared = R, tile, np.empty((len(R) + PANEL, PANEL), R.dtype), np.zeros(_FINISHED + 1, np.int64)
+    shared = R, *_shared_room(R, len(X)), np.zeros(_FINISHED + 1, np.int64)
     return functools.partial(_compiled(X.dtype, Y.dtype, R.dtype), X, Y, scales, *shared)
 
 

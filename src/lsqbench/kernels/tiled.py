@@ -11,8 +11,8 @@ import numba
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.fold import GROUP, fold_group, limits, new_stack, new_work, tile_size
-from lsqbench.kernels.jit import for_any_layout, kernel, packed, strided
+from lsqbench.kernels.fold import GROUP, Work, fold_group, limits, new_stack, new_work, tile_size
+from lsqbench.kernels.jit import allocating, allocating_part, for_any_layout, kernel, packed, part, strided
 from lsqbench.kernels.reflectors import PANEL
 from lsqbench.kernels.tiles import load_problem, new_tile, plan_ahead
 from lsqbench.kernels.triangular import absolute_sum
@@ -28,27 +28,38 @@ def in_safe_range(R: Floats) -> bool:
     return True
 
 
-@kernel
-def absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool) -> bool:
+@allocating_part
+def work_for(R: Floats, rows: int) -> Work:
+    """Room to fold this many rows into R."""
+    tile = new_tile(len(R), tile_size(rows, R.shape[1], R.itemsize)[1], R[0])
+    return new_work(R, tile, np.empty((len(R) + PANEL, PANEL), R.dtype))
+
+
+@part
+def fold_rows(work: Work, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool) -> None:
     """Fold [X Y]·diag(scales) into R, of which `filled` rows are in use and the rest are zero.
 
-    `triangular` promises that X is upper triangular, and no taller than `filled`. Returns `in_safe_range(R)`.
+    `triangular` promises that X is upper triangular, and no taller than `filled`.
     """
-    rows, cols = len(X), len(R)
-    height, room = tile_size(rows, R.shape[1], R.itemsize)
-    work = new_work(R, new_tile(cols, room, R), np.empty((cols + PANEL, PANEL), R.dtype))
+    R, rows = work.R, len(X)
+    height = tile_size(rows, R.shape[1], R.itemsize)[0]
     for top in range(0, rows, height):
         stack = new_stack(R, filled, min(height, rows - top), top if triangular else 0)
         load_problem(X, Y, top, stack.rows, stack.left, scales, work.tile)
         plan_ahead(X, Y, top + height, height, work.queue)
-        for group in range(stack.left, cols, GROUP):
+        for group in range(stack.left, len(R), GROUP):
             fold_group(work, stack, group, stack.left, group + GROUP)
         filled = stack.left + stack.steps
+
+
+@allocating
+def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool) -> bool:
+    fold_rows(work_for(R, len(X)), filled, X, Y, scales, triangular)
     return in_safe_range(R)
 
 
 @functools.cache
 def absorber(x_type: np.dtype[Any], y_type: np.dtype[Any], working: np.dtype[Any]) -> Callable[..., bool]:
-    """`absorb`, compiled for these precisions."""
+    """`fold_rows` for these precisions, with R for its first argument. Returns `in_safe_range(R)`."""
     problem = strided(x_type), strided(y_type), packed(working, 1)
-    return for_any_layout(absorb, packed(working, 2), numba.intp, *problem, numba.boolean)
+    return for_any_layout(_absorb, packed(working, 2), numba.intp, *problem, numba.boolean)

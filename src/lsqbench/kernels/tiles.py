@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import allocating, helper, part
+from lsqbench.kernels.jit import allocating_part, helper, part
 from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, emitted
 
 LINE_BYTES = 64
 Queue = NDArray[np.intp]  # addresses to fetch ahead, after the position of the next one
 
 
-@allocating
+@allocating_part
 def new_tile(cols: int, height: int, like: Floats) -> Floats:
     """An uninitialised tile whose columns start on cache lines."""
     line = LINE_BYTES // like.itemsize
@@ -96,14 +96,22 @@ def load_rows(source: Floats, top: int, count: int, left: int, scales: Floats, t
             tile[j, i] = source[top + i, j] * scales[j]
 
 
-@helper
+@part
+def clear(A: Floats, first: int, start: int, stop: int) -> None:
+    """A[first:, start:stop] = 0. Unsigned indices spare the loop the check for negative ones, so that it vectorises."""
+    for j in range(first, len(A)):
+        for i in range(start, stop):
+            A[np.uint64(j), np.uint64(i)] = 0
+
+
+@part
 def load_problem(X: Floats, Y: Floats, top: int, count: int, left: int, scales: Floats, tile: Floats) -> None:
     """`count` rows of [X Y]·diag(scales) from row `top`, leaving out the columns before `left`."""
     load_rows(X, top, count, left, scales, tile)
     load_rows(Y, top, count, 0, scales[X.shape[1] :], tile[X.shape[1] :])
 
 
-@part
+@helper
 def _queue_up(source: Floats, top: int, height: int, queue: Queue, position: int) -> None:
     down, across = source.strides
     step = across if down == source.itemsize else height * source.itemsize
@@ -111,7 +119,7 @@ def _queue_up(source: Floats, top: int, height: int, queue: Queue, position: int
         queue[position + j] = np.int64(source.ctypes.data) + top * down + j * step
 
 
-@helper
+@part
 def plan_ahead(X: Floats, Y: Floats, top: int, height: int, queue: Queue) -> None:
     """List the next tile's memory in column-sized pieces, to be fetched while this one is worked on.
 

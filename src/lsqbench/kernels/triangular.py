@@ -77,12 +77,10 @@ def patternless(j: int) -> float:
 
 
 @kernel
-def inverse_norm(R: Floats) -> float:
-    """A safe overestimate of ‖R⁻¹‖₂, in O(n²): inverse iteration, with a margin. inf if R is singular."""
-    x = np.empty(R.shape[1])
+def estimate_inverse_norm(R: Floats, x: Floats) -> float:
+    """A safe overestimate of ‖R⁻¹‖₂, in O(n²): inverse iteration in x, with a margin. inf if R is singular."""
     for j in range(len(x)):
         x[j] = patternless(j)
-    growth = length(x)
     for _ in range(3):
         solve_transposed(R, x)
         shrink = 1 / length(x)
@@ -90,4 +88,16 @@ def inverse_norm(R: Floats) -> float:
             x[j] *= shrink
         solve_upper(R, x)
         growth = length(x)
+        if growth < 30:  # a large inverse would have shown, all but certainly
+            break
     return MARGIN * growth if 0 < growth < math.inf else math.inf
+
+
+def inverse_norm(R: Floats) -> float:
+    return estimate_inverse_norm(R, np.empty(R.shape[1]))
+
+
+@kernel
+def row_lengths(A: Floats, out: Floats) -> None:
+    for i in range(len(A)):
+        out[i] = length(A[i])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lsqbench.inputs import Flags, Floats, require_finite_problem, require_memory
+from lsqbench.inputs import Flags, Floats, require_memory
 from lsqbench.regression.geometry import Geometry, wide_condition
 from lsqbench.solvers.refined import analyse
 from lsqbench.solvers.refined.choice import SLACK, allowances
@@ -65,7 +65,6 @@ class WideRidge(System):
     """The shortest [θ; r/√λ] with Xθ + r = y, which needs no cols × cols matrix. Of use only if it `fits`."""
 
     def __init__(self, X: Floats, y: Floats, single: Flags | None, ridge: float) -> None:
-        require_finite_problem(X, y)
         rows, cols = X.shape
         self._joined = np.hstack([X, math.sqrt(ridge) * np.eye(rows)])
         self.X, self.y, self.ridge, self.norm = self._joined[:, :cols], y, ridge, Norm.USER

@@ -16,7 +16,7 @@ from lsqbench.solvers.refined.choice import choose
 from lsqbench.solvers.refined.full_rank import solve_full_rank
 from lsqbench.solvers.refined.rank import SINGLE, clear_below
 from lsqbench.solvers.refined.rounding import round_solution
-from lsqbench.solvers.refined.scaled import Scaled, copied, factored
+from lsqbench.solvers.refined.scaled import Scaled, copied, factored, scaled
 from lsqbench.solvers.refined.small import is_small, solve_small
 from lsqbench.solvers.refined.solution import Solution
 from lsqbench.solvers.refined.steering import Steering
@@ -30,22 +30,30 @@ class Analysis(NamedTuple):
     errors: Floats
     solutions: list[Solution]
 
+    @property
+    def rank(self) -> int:
+        return max(solution.rank for solution in self.solutions)
+
 
 def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
     """`single` marks the columns of a float64 X that were stored as float32."""
-    (rows, cols), Y = X.shape, y[:, None] if y.ndim == 1 else y
-    if is_small(rows, cols):
-        stack, finished = solve_small(X[None], Y[None], U if single is None and X.itemsize == 8 else SINGLE)
-        coef, rank = stack[0], cols
-        if not finished:
+    rows, cols = X.shape
+    if not is_small(rows, cols):
+        found = analyse(X, y[:, None] if y.ndim == 1 else y, single)
+        return found.coef[0] if y.ndim == 1 else np.ascontiguousarray(found.coef.T), found.rank
+    stack = y[None, :, None] if y.ndim == 1 else y[None]
+    coef, unfinished = solve_small(X[None], stack, U if single is None and X.itemsize == 8 else SINGLE)
+    if unfinished:
+        Y, (R, exponents), left = stack[0], unfinished, ~np.isfinite(coef[0]).all(axis=0)
+        if len(R) == cols + len(left) and exponents.any():  # it has all of Y, and is safe
+            found = _analysed(scaled(X, Y, R, exponents), single, Y.dtype)
+            coef[0] = found.coef.T
+        else:
             require_finite_problem(X, y)
-            left = np.flatnonzero(~np.isfinite(coef).all(axis=0))
-            found = analyse(X, Y if len(left) == Y.shape[1] else Y[:, left], single)
-            coef[:, left], rank = found.coef.T, max(solution.rank for solution in found.solutions)
-    else:
-        found = analyse(X, Y, single)
-        coef, rank = np.ascontiguousarray(found.coef.T), max(solution.rank for solution in found.solutions)
-    return coef[:, 0] if y.ndim == 1 else coef, rank
+            found = analyse(X, Y if left.all() else Y[:, left], single)
+            coef[0][:, left] = found.coef.T
+        cols = found.rank
+    return coef[0, :, 0] if y.ndim == 1 else coef[0], cols
 
 
 def refined_at_once(X: Floats, y: Floats) -> Floats | None:
@@ -58,23 +66,18 @@ def refined_at_once(X: Floats, y: Floats) -> Floats | None:
 
 def analyse(X: Floats, Y: Floats, single: Flags | None = None, dtype: np.dtype[Any] | None = None) -> Analysis:
     """Solve for each column of Y, in float64 whatever the input's precision, and round to `dtype` or Y's."""
-    (rows, cols), sides, dtype = X.shape, Y.shape[1], dtype or Y.dtype
-    roundoffs = np.full(cols, U if X.itemsize == 8 else SINGLE) if single is None else np.where(single, SINGLE, U)
-    if rows < cols:
-        require_finite_problem(X, Y)
-        problem = copied(X, Y)
-    else:
-        problem = factored(X, Y)
-        steering = Steering.by(problem.R)
-        if steering.inverse_norm < clear_below(cols, roundoffs.max()):
-            solution, coef, errors = round_solution(problem, solve_full_rank(problem, steering), dtype)
-            if np.isfinite(errors).all():
-                return _checked(Analysis(problem, coef, errors, [solution] * sides))
-    choice = choose(problem, roundoffs, dtype)
-    return _checked(Analysis(problem, choice.coef, choice.errors, list(choice.solutions)))
+    return _analysed((factored if len(X) >= X.shape[1] else copied)(X, Y), single, dtype or Y.dtype)
 
 
-def _checked(analysis: Analysis) -> Analysis:
-    if not np.isfinite(analysis.coef).all():
-        raise overflow(analysis.coef.dtype)
-    return analysis
+def _analysed(problem: Scaled, single: Flags | None, dtype: np.dtype[Any]) -> Analysis:
+    (rows, cols), roundoff = problem.shape, U if single is None and problem.matrix.X.itemsize == 8 else SINGLE
+    found = None
+    if rows >= cols and (steering := Steering.by(problem.R)).inverse_norm < clear_below(cols, roundoff):
+        solution, coef, errors = round_solution(problem, solve_full_rank(problem, steering), dtype)
+        found = Analysis(problem, coef, errors, [solution] * len(coef)) if np.isfinite(errors).all() else None
+    if found is None:
+        roundoffs = np.full(cols, roundoff) if single is None else np.where(single, SINGLE, U)
+        found = Analysis(problem, *choose(problem, roundoffs, dtype))
+    if not np.isfinite(found.coef).all():
+        raise overflow(dtype)
+    return found

@@ -4,6 +4,8 @@ What counts is the fit of the *rounded* coefficients. No choice for one column d
 """
 
 import math
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from lsqbench.solvers.refined.rank import pivot
 from lsqbench.solvers.refined.rounding import measure, round_solution
 from lsqbench.solvers.refined.scaled import Scaled, lengths
 from lsqbench.solvers.refined.solution import Norm, Solution
-from lsqbench.solvers.refined.ways import ways_to_solve
+from lsqbench.solvers.refined.ways import Way, ways_to_solve
 
 SLACK = 1.2  # times the best residual, plus `allowances`, counts as fitting
 # Roundoffs times ‖θ‖ that a stable solver leaves of the residual, by bytes per number. Less than that is luck.
@@ -60,10 +62,10 @@ def _instead_of(preferred: Choice, found: Choice) -> Choice:
     return found._replace(errors=np.where(errors < 1, errors, np.inf))
 
 
-def _first_that_fits(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any], allowed: Floats) -> Choice:
+def _first_that_fits(problem: Scaled, ways: Iterable[Way], dtype: np.dtype[Any], allowed: Floats) -> Choice:
     tried: list[Choice] = []
     undecided, best = np.ones(len(allowed), bool), np.full(len(allowed), np.inf)
-    for solution, last in ways_to_solve(problem, roundoffs):
+    for solution, last in ways:
         found = _measured(problem, solution, dtype)
         tried.append(_instead_of(tried[0], found) if tried else found)
         cannot_be_beaten = found.bars <= SLACK * solution.floors + allowed
@@ -81,16 +83,14 @@ def _first_that_fits(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any], a
     return choice
 
 
-def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> Choice:
-    """`roundoffs` are those with which X's columns were stored, and `dtype` is the precision of the result."""
-    allowed = allowances(problem, dtype)
-    coarse = _first_that_fits(problem, roundoffs, dtype, allowed)
+def _with_what_matters(
+    problem: Scaled, coarse: Choice, roundoffs: Floats, dtype: np.dtype[Any], allowed: Floats
+) -> Choice:
+    """What float32's rounding could explain stays dropped only if it does not matter to the fit."""
     below_full_rank = coarse.ranks < min(problem.shape)
-    if roundoffs.max() == U or not below_full_rank.any():
+    if not below_full_rank.any():
         return coarse
-
-    # What float32's rounding could explain is dropped only if it does not matter to the fit.
-    fine = _first_that_fits(problem, np.full_like(roundoffs, U), dtype, allowed)
+    fine = _first_that_fits(problem, ways_to_solve(problem, np.full_like(roundoffs, U)), dtype, allowed)
     dropped, freedom = (fine.ranks - coarse.ranks).clip(0), np.maximum(problem.shape[0] - fine.ranks, 1)
     # Each direction of mere noise takes 1/freedom of the squared residual. This is far more than chance would give.
     by_chance = np.minimum(np.sqrt(1 + (dropped + 8 * np.sqrt(dropped) + 16) / freedom), SLACK)
@@ -111,3 +111,16 @@ def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> Choice:
             bolder = _measured(problem, solve_damped(problem, pivots, share * roundoffs), dtype)
             choice = choice.unless(doubtful & (choice.residuals > 1.1 * bolder.residuals + allowed), bolder)
     return choice
+
+
+def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> tuple[Floats, Floats, list[Solution]]:
+    """Coefficients in `dtype`, their errors and their solutions. X's columns were stored with these `roundoffs`."""
+    ways, all_double = ways_to_solve(problem, roundoffs), roundoffs.max() == U
+    solution, last = first = next(ways)
+    if last is True and all_double:  # there is nothing to choose between
+        return *round_solution(problem, solution, dtype)[1:], [solution] * len(solution.words)
+    allowed = allowances(problem, dtype)
+    choice = _first_that_fits(problem, chain([first], ways), dtype, allowed)
+    if not all_double:
+        choice = _with_what_matters(problem, choice, roundoffs, dtype, allowed)
+    return choice.coef, choice.errors, list(choice.solutions)

@@ -9,7 +9,7 @@ from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels.correction import PROGRESS
 from lsqbench.kernels.residuals import HEADROOM
 from lsqbench.kernels.stopping import U
-from lsqbench.kernels.triangular import inverse_norm
+from lsqbench.kernels.triangular import MARGIN, inverse_norm
 from lsqbench.solvers.factor import triangle_of
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
@@ -18,6 +18,7 @@ from lsqbench.solvers.refined.scaled import Scaled, lengths
 from lsqbench.solvers.refined.steering import STEERS_BELOW, Steering, steering_for
 
 MARGIN_BITS = 12  # for the conditioning of the problem that C goes into
+_EXACT_UP_TO = 2e13  # κ of a basis beside which an exact dependency is still looked for
 _NOISE_SHARE = 1e-3  # of a dependency's largest term, above which no term is taken for noise
 
 
@@ -77,9 +78,11 @@ def independent_columns(problem: Scaled, basis: Exponents, beside: Exponents) ->
 
 def fades_out(problem: Scaled, pivots: Pivots, roundoffs: Floats) -> bool:
     """A quick sign that the spectrum has no gap: the basis is barely independent, and its span is missed."""
-    steering = Steering.by(pivots.rotated[pivots.basis])
-    if not len(pivots.others) or steering.inverse_norm * roundoffs[pivots.others].max() < _NOISE_SHARE:
+    if not len(pivots.others) or MARGIN * pivots.kappa * roundoffs[pivots.others].max() < _NOISE_SHARE:
         return False
+    if pivots.kappa > _EXACT_UP_TO:
+        return True
+    steering = Steering.by(pivots.rotated[pivots.basis])
     furthest, progress = pivots.others[[pivots.remainders.argmax()]], np.zeros(1, PROGRESS)
     theta = steering.first_guesses(pivots.rotated[furthest] * 2.0**HEADROOM)
     found = problem.on_basis(pivots.basis).sweep(theta[:, :2], furthest)

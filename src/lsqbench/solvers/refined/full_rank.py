@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.correction import goals
+from lsqbench.kernels.correction import last_bits, reaches
 from lsqbench.kernels.residuals import OWN
 from lsqbench.kernels.stopping import AIM, U
 from lsqbench.solvers.refined.iteration import refine, towards, without_noise
@@ -27,26 +27,25 @@ def solve_full_rank(problem: Scaled, steering: Steering) -> Solution:
     guesses = steering.first_guesses(problem.projected)
     sweep = towards(problem.matrix, np.full(len(guesses), OWN))
 
-    def last_bits_and_reaches(thetas: Floats) -> Floats:
-        found = np.empty((2, len(thetas)))
-        goals(thetas, guesses, problem.exponents, rows, found)
+    def every_last_bit(thetas: Floats, *_: object) -> Floats:
+        last_bits(thetas, guesses, inverse_norm, wanted := np.empty(len(thetas)))
+        return wanted
+
+    def reach_of(thetas: Floats) -> Floats:
+        reaches(thetas, problem.exponents, rows, found := np.empty(len(thetas)))
         return found
 
     # This goal ignores the columns' units, so rescaling one by a power of two changes no other bit.
-    thetas, bounds, least = refine(
-        steering, guesses.copy(), sweep, lambda thetas, *_: last_bits_and_reaches(thetas)[0] / inverse_norm
-    )
-    bounds, reaches, slack = bounds * inverse_norm, last_bits_and_reaches(thetas)[1], 0.0
-    again = (bounds > AIM * reaches) & np.isfinite(bounds)
+    thetas, bounds, least = refine(steering, guesses.copy(), sweep, every_last_bit)
+    bounds, reach, slack = bounds * inverse_norm, reach_of(thetas), 0.0
+    again = (bounds > AIM * reach) & np.isfinite(bounds)
     if again.any():  # a negligible coefficient is, in the user's units, among the largest
         first, settled = thetas[:, :2].copy(), np.abs(thetas[:, :1]) * AIM >= bounds[:, None, None]
-        thetas, closer, _ = refine(
-            steering, thetas, sweep, lambda thetas, *_: AIM * last_bits_and_reaches(thetas)[1] / inverse_norm, again
-        )
-        bounds, reaches = np.where(again, closer * inverse_norm, bounds), last_bits_and_reaches(thetas)[1]
+        thetas, closer, _ = refine(steering, thetas, sweep, lambda now, *_: AIM * reach_of(now) / inverse_norm, again)
+        bounds, reach = np.where(again, closer * inverse_norm, bounds), reach_of(thetas)
         thetas, slack = np.where(settled, first, thetas[:, :2]), U * again
     words = without_noise(thetas[:, :2], bounds)
     errors = np.where(np.isfinite(bounds), 0.0, np.inf)
-    np.divide(bounds, reaches, out=errors, where=words[:, 0].any(axis=1))
+    np.divide(bounds, reach, out=errors, where=words[:, 0].any(axis=1))
     words = times_power_of_two(words, problem.shifts[:, None])
     return Solution(words, 2 * (errors + slack), least, least, cols, Norm.USER, Independent(problem.matrix, steering))

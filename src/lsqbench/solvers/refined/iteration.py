@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Flags, Floats
-from lsqbench.kernels.correction import PROGRESS, Progress, assess
+from lsqbench.kernels.correction import PROGRESS, Progress, assess, widen
 from lsqbench.kernels.residuals import SKIP
 from lsqbench.kernels.stopping import AIM, DONE, GO_ON, WIDEN, WORD_COUNTS
-from lsqbench.solvers.refined.passes import Matrix, Pass, in_words
+from lsqbench.solvers.refined.passes import Matrix, Pass
 from lsqbench.solvers.refined.steering import Steering
 
 Sweep = Callable[[Floats, Flags], Pass]  # from the words of each θ, and which are going on
@@ -43,13 +43,11 @@ def refine(steering: Steering, thetas: Floats, sweep: Sweep, goal: Goal, chosen:
             going = bool(
                 assess(thetas, found.squares, goal(thetas, found, progress), inverse_norm, shrinkage, progress)
             )
-        widen = verdicts == WIDEN
-        if not widen.any():
+        if WIDEN not in verdicts:
             return Refined(thetas, np.where(verdicts == DONE, progress["bound"], np.inf), progress["least"])
-        thetas = in_words(thetas[:, :count], WORD_COUNTS[WORD_COUNTS.index(count) + 1] + 1)
-        # Where θ is all noise, start again: if the answer is zero, that lands on it.
-        thetas[widen & (np.abs(thetas[:, 0]).sum(axis=1) <= progress["bound"] * inverse_norm)] = 0
-        verdicts[widen], progress["previous"] = GO_ON, 0
+        wider = np.empty((len(thetas), WORD_COUNTS[WORD_COUNTS.index(count) + 1] + 1, thetas.shape[2]))
+        widen(thetas, wider, inverse_norm, progress)
+        thetas = wider
 
 
 def towards(matrix: Matrix, targets: Exponents) -> Sweep:

@@ -29,6 +29,7 @@ class Pivots(NamedTuple):
     remainders: Floats  # how far each of those is from the basis's span
     rotated: Floats  # the first rows of QᵀA, by columns
     largest: float  # σ₁
+    kappa: float  # about that of the basis, with unit columns
 
     @property
     def rank(self) -> int:
@@ -37,8 +38,7 @@ class Pivots(NamedTuple):
     @property
     def revealing(self) -> bool:
         """Pivoting can miss a small singular value, as in Kahan's matrix."""
-        triangle = self.rotated[self.basis]
-        return inverse_norm(triangle / lengths(triangle)[:, None]) / MARGIN * self.largest * CUTOFF < 1
+        return self.kappa * CUTOFF < 1
 
 
 def pivot(
@@ -57,4 +57,5 @@ def pivot(
     units = np.zeros(len(A), np.int64) if units is None else units
     basis, remainders = pivoted_qr(A, floors, sizes * single * _SINGLE_GROWTH, most or min(A.shape), threshold, units)
     others = np.flatnonzero((remainders >= 0) & (sizes > 0))
-    return Pivots(basis, others, remainders[others], A[:, : len(basis)], largest)
+    kappa = largest * inverse_norm(A[basis, : len(basis)] / sizes[basis, None]) / MARGIN
+    return Pivots(basis, others, remainders[others], A[:, : len(basis)], largest, kappa)

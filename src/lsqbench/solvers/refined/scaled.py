@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import FLOAT64, Exponents, Floats, largest_magnitudes
+from lsqbench.inputs import FLOAT64, Exponents, Floats, largest_magnitudes, require_finite_problem
 from lsqbench.kernels.correction import equilibrate
 from lsqbench.kernels.residuals import HEADROOM
+from lsqbench.kernels.triangular import row_lengths
 from lsqbench.solvers.factor import factor
 from lsqbench.solvers.refined.passes import Matrix
 
@@ -62,6 +63,9 @@ def exponents_of(values: Floats) -> Exponents:
 
 def lengths(A: Floats) -> Floats:
     """Of each row, in float64, free of overflow and underflow."""
+    if A.flags.carray and A.dtype is FLOAT64:
+        row_lengths(A, found := np.empty(len(A)))
+        return found
     squares = np.einsum("ij,ij->i", A, A, dtype=np.float64)
     found, unsafe = np.sqrt(squares), ~((squares > 1e-280) & (squares < 1e280))
     if unsafe.any():
@@ -70,7 +74,8 @@ def lengths(A: Floats) -> Floats:
     return found
 
 
-def _scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents) -> Scaled:
+def scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents) -> Scaled:
+    """From [R QᵀY] with its columns divided by 2^exponents. Takes both over."""
     scales = np.empty(len(R))
     equilibrate(R, exponents_of(largest_magnitudes(Y)) - HEADROOM, exponents, scales)
     return Scaled(Matrix(X, Y, scales, np.arange(X.shape[1])), exponents, R)
@@ -79,14 +84,15 @@ def _scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents) -> Scaled:
 def factored(X: Floats, Y: Floats) -> Scaled:
     """Raises ValueError if a value is not finite."""
     R, exponents = factor(X, Y, FLOAT64)
-    return _scaled(X, Y, R, np.zeros(len(R), np.int64) if exponents is None else exponents.astype(np.int64))
+    return scaled(X, Y, R, np.zeros(len(R), np.int64) if exponents is None else exponents.astype(np.int64))
 
 
 def copied(X: Floats, Y: Floats) -> Scaled:
-    """For a finite, wide X, of which R would be no smaller."""
+    """For a wide X, of which R would be no smaller. Raises ValueError if a value is not finite."""
     R, exponents = np.empty((X.shape[1] + Y.shape[1], len(X))), np.zeros(X.shape[1] + Y.shape[1], np.int64)
     R[: X.shape[1]], R[X.shape[1] :] = X.T, Y.T
     if not 1e-140 < (sizes := lengths(R)).min(initial=1, where=sizes != 0) <= sizes.max() < 1e140:
+        require_finite_problem(X, Y)
         exponents = exponents_of(largest_magnitudes(R.T))
         R = times_power_of_two(R, -exponents[:, None])
-    return _scaled(X, Y, R, exponents)
+    return scaled(X, Y, R, exponents)

@@ -45,9 +45,10 @@ class Steering(NamedTuple):
 
     def first_guesses(self, projected: Floats) -> Floats:
         """From Qᵀy for the Q of X itself."""
+        thetas = np.zeros((len(projected), 3 if self.W is None else max(3, self.W.shape[1]) + 1, self.R.shape[1]))
         if self.W is None:
-            return first_guesses(self.R, np.ascontiguousarray(projected))
-        return np.zeros((len(projected), max(3, self.W.shape[1]) + 1, len(self.W)))
+            first_guesses(self.R, np.ascontiguousarray(projected), thetas)
+        return thetas
 
     def correct(self, gradients: Floats, thetas: Floats, progress: Progress) -> None:
         """Add δ to each θ that is going on, and record ‖Xδ‖."""

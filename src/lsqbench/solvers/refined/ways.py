@@ -16,6 +16,8 @@ from lsqbench.solvers.refined.solution import Norm, Solution
 from lsqbench.solvers.refined.steering import Steering, steering_for
 from lsqbench.solvers.refined.wide import has_even_rows, solve_by_rows
 
+Way = tuple[Solution, Flags | bool]  # with the columns of Y for which it is the last
+
 
 def _at_rank(problem: Scaled, judged: Floats, pivots: Pivots, roundoffs: Floats) -> Iterator[Solution]:
     if pivots.rank < problem.shape[1]:
@@ -30,8 +32,8 @@ def _ends(solution: Solution) -> Flags:
     return last & (solution.floors == solution.least) & np.isfinite(solution.errors + solution.words[:, 0, 0])
 
 
-def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[tuple[Solution, Flags | bool]]:
-    """Each with the columns of Y for which it is the last. A way is worked out only when asked for."""
+def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[Way]:
+    """Each is worked out only when asked for."""
     rows, cols = problem.shape
     if not problem.columns.any():
         least, words = problem.y_lengths(), np.zeros((len(problem.projected), 2, cols))
