@@ -6,14 +6,24 @@ from support import python
 import lsqbench
 
 
+# A kernel that calls another: prints its answer, and whether it came from the cache.
+GUESS = """
+import numpy as np
+from lsqbench.kernels.triangular import back_substitute
+back_substitute(np.array([[2.0]]), x := np.array([[6.0]]))
+print(x[0, 0], len(back_substitute.stats.cache_hits))
+"""
+
+
 def test_an_upgrade_never_runs_a_stale_kernel(tmp_path):
     """Numba by itself would miss this: the edit is in another file than the cached function."""
     package = tmp_path / "lsqbench"
     shutil.copytree(Path(lsqbench.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     code = """
 import numpy as np
-from lsqbench.kernels.correction import first_guess
-print(first_guess(np.array([[2.0]]), np.array([6.0]), 0, np.array([0]), 1)[0, 0], len(first_guess.stats.cache_hits))
+from lsqbench.kernels.correction import first_guesses
+first_guesses(np.array([[2.0]]), np.array([[6.0]]), theta := np.empty((1, 2, 1)))
+print(theta[0, 0, 0], len(first_guesses.stats.cache_hits))
 """
     assert python(code, cwd=tmp_path) == "3.0 0"
     assert python(code, cwd=tmp_path) == "3.0 1"
@@ -22,7 +32,23 @@ print(first_guess(np.array([[2.0]]), np.array([6.0]), 0, np.array([0]), 1)[0, 0]
     assert python(code, cwd=tmp_path) == "1.5 0"
 
 
-def test_right_on_a_processor_without_wide_vectors_or_fma(tmp_path):
+def test_a_damaged_cache_costs_a_recompile(tmp_path):
+    def run():
+        return python(GUESS, NUMBA_CACHE_DIR=str(tmp_path))
+
+    assert run() == "3.0 0"
+    caller, callee = sorted(tmp_path.rglob("*.nbc"))
+    caller.write_bytes(callee.read_bytes())
+    callee.write_bytes(b"")
+    assert run() == "3.0 0"
+    callee.write_bytes(callee.read_bytes().replace(b"\x00\x00", b"\x00\xff", 50))
+    assert run() == "3.0 1"  # the stored caller finds a callee that is compiled anew
+    caller.unlink()
+    caller.mkdir()  # can be neither read nor written, even by root
+    assert run() == "3.0 0"
+
+
+def test_right_on_a_processor_without_wide_vectors_or_fma_and_with_the_jit_disabled(tmp_path):
     code = """
 import numpy as np, lsqbench
 problem = lsqbench.make_problem(700, 14, kappa=1e8)
@@ -30,7 +56,8 @@ exact = lsqbench.exact_solution(problem.X, problem.y)
 for solver in "householder", "refined":
     print(np.abs(lsqbench.solve(problem.X, problem.y, solver) - exact).max() / np.abs(exact).max())
 """
-    output = python(code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="", NUMBA_CACHE_DIR=str(tmp_path))
+    settings = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_DISABLE_JIT": "1"}
+    output = python(code, NUMBA_CACHE_DIR=str(tmp_path), **settings)
     householder, refined = map(float, output.split())
     assert householder < 1e-7
     assert refined < 1e-15

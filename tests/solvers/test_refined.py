@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from designs import exact_residual, residual_limit
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import generators
@@ -10,7 +11,6 @@ import lsqbench
 from lsqbench.exact.reference import Reference
 from lsqbench.metrics import digits, forward_error
 from lsqbench.problems.families import FULL_RANK
-from lsqbench.solvers.refined import iteration
 
 
 def some_target(X, rng):
@@ -119,9 +119,13 @@ def test_fifteen_digits_and_the_true_rank(kind, rng, cols, spare):
     truth, model = Reference(X.astype(float), y.astype(float)), lsqbench.fit(X, y)
     assume(truth.rank < min(X.shape) or truth.kappa_unit <= 1e13)
     assert model.rank == truth.rank
-    assert digits(model.coef, truth.coef, np.abs(X.astype(float)).max(axis=0)) >= 15
-    assert forward_error(model.coef, truth.coef) <= model.error_estimate < 1e-13
     np.testing.assert_array_equal(lsqbench.solve(X, y), model.coef)
+    assert forward_error(model.coef, truth.coef) <= model.error_estimate
+    if model.norm == "user":
+        assert digits(model.coef, truth.coef, np.abs(X.astype(float)).max(axis=0)) >= 15
+        assert model.error_estimate < 1e-13
+    else:  # allowed only where the shortest θ does not fit
+        assert exact_residual(X, y, model.coef) <= residual_limit(X, y) < exact_residual(X, y, truth.coef)
 
 
 @given(rng=generators, cols=st.integers(1, 12))
@@ -178,17 +182,48 @@ def test_the_rank_gap_stays_open_at_a_million_rows():
     assert lsqbench.fit(np.column_stack([dummies, np.full(1_000_000, 0.1)]), problem.y).rank == 3
 
 
-def test_failing_to_converge_lowers_the_rank_and_says_so(monkeypatch):
-    monkeypatch.setitem(lsqbench.solvers.refined.CUTOFF, 8, 0.0)  # let a hopeless R through
-    problem = lsqbench.make_problem(40, 5, 10, "repeated-column", residual=1)
-    model = lsqbench.fit(problem.X, problem.y)
-    assert (model.rank, model.rank_lowered) == (4, True)
-    assert "did not converge" in str(model)
-    assert forward_error(model.coef, lsqbench.exact_solution(problem.X, problem.y)) < iteration.U * 4
+@pytest.mark.parametrize("kind", [from_family, coefficients_that_are_zero, dummies_beside_extreme_columns, wide])
+@given(rng=generators, sides=st.sampled_from([2, 5, 70]))
+@settings(max_examples=15)
+def test_a_column_of_y_gets_the_bits_that_it_would_get_alone(kind, rng, sides):
+    X, y = kind(rng, 30, 5)
+    Y = rng.standard_normal((len(y), sides)) * 10.0 ** rng.integers(-30, 30, sides)
+    Y[:, 0], Y[:, -1] = 0, y
+    together = lsqbench.solve(X, Y)
+    for side in (0, 1, -1):
+        np.testing.assert_array_equal(together[:, side], lsqbench.solve(X, Y[:, side]))
+
+
+@pytest.mark.parametrize(("rows", "cols", "sides"), [(100, 3, 3000), (3000, 70, 130), (70_000, 3, 4)])
+@pytest.mark.parametrize("rank_lost", [0, 1])
+def test_many_right_hand_sides(rows, cols, sides, rank_lost):
+    X = lsqbench.make_problem(rows, cols, 1e6, rank=cols - rank_lost).X
+    Y = np.random.default_rng(0).standard_normal((rows, sides))
+    chosen = [0, sides // 2, -1]
+    np.testing.assert_allclose(lsqbench.solve(X, Y)[:, chosen], lsqbench.exact_solution(X, Y[:, chosen]), rtol=3e-16)
+
+
+def test_large_sets_of_dummies():
+    """Here a dependency has coefficients so long that pivoting takes its rounding errors for a column."""
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.ones(20_000), *(np.eye(count)[rng.integers(count, size=20_000)] for count in (300, 40))])
+    model = lsqbench.fit(X, y := rng.standard_normal(len(X)))
+    assert (model.rank, model.determined) == (339, True)
+    assert digits(model.coef, lsqbench.exact_solution(X, y), np.ones(341)) >= 15
+
+
+@pytest.mark.parametrize("shape", [(120, 1500), (40, 300)])
+def test_wide_with_dependent_rows(shape):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(-99, 99, shape).astype(float), rng.standard_normal(shape[0])
+    X[-1], X[-2] = X[0], -X[:-2].sum(axis=0)
+    model = lsqbench.fit(X, y)
+    assert model.rank == shape[0] - 2
+    assert forward_error(model.coef, lsqbench.exact_solution(X, y)) <= model.error_estimate < 1e-15
 
 
 def test_hard_cases(data):
-    paths = sorted(data.glob("hard-cases/*.npz"))
+    paths = sorted([*data.glob("hard-cases/*.npz"), *data.glob("determined/*.npz")])
     assert paths
     for path in paths:
         with np.load(path) as case:

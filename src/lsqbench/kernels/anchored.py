@@ -1,35 +1,68 @@
-"""Sums of products in two words, at four operations a term where `compensated` would take eleven.
+"""Sums of products in two or three words, in about a third of the operations that `compensated` would take.
 
 Start a sum s at an *anchor* σ, four times the most that its terms can add up to. Every s then lies
 within a quarter of σ, so s − s′ is exact for s′ = fma(x, θ, s), and fma(x, θ, s − s′) is what the
 rounding of s′ lost. The error is about u²σ a term: relative to σ, not to the terms themselves.
+For three words, what is lost goes into a second sum with an anchor of its own.
 """
+
+from typing import Any
 
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.compensated import LANES, two_sum
 from lsqbench.kernels.jit import part
 from lsqbench.kernels.tiles import LINE_BYTES, Queue
+from lsqbench.kernels.triangular import absolute_sum
 from lsqbench.kernels.vectors import Array, Code, Value, Variable, emitted, lane_totals
 
 ABREAST = 4  # sums in flight, which hide the latency of a multiply-add
 STRIDE = ABREAST * LANES  # rows that are taken at a time
+_LOST = 16 * 2.0**-53  # of an anchor: four times the most that one product hands down
+
+
+def _add_product(total: Variable, x: Value, factor: Value) -> Value:
+    """Returns what is lost, rounded."""
+    before = total.value
+    total.value = before.plus_product(x, factor, fused=True)
+    return (before - total.value).plus_product(x, factor, fused=True)
+
+
+def _add(total: Variable, term: Value) -> Value:
+    """Returns what is lost, exactly."""
+    before = total.value
+    total.value = before + term
+    return (before - total.value) + term
 
 
 class _Sum:
-    def __init__(self, bound: Value, zero: Value) -> None:
-        self.anchor = (bound + bound) + (bound + bound)
-        self.high, self.low = Variable(self.anchor), Variable(zero)
+    def __init__(self, count: int, bound: Value, shrink: Value, zero: Value) -> None:
+        """`shrink` is the second anchor over the first: `_LOST` times the number of terms."""
+        anchor = (bound + bound) + (bound + bound)
+        self.anchors = [anchor, anchor * shrink][: count - 1]
+        self.sums, self.low = [Variable(start) for start in self.anchors], Variable(zero)
 
-    def add_product(self, x: Value, high: Value, low: Value | None = None) -> None:
-        """Add x·(high + low)."""
-        before = self.high.value
-        self.high.value = before.plus_product(x, high, fused=True)
-        lost = (before - self.high.value).plus_product(x, high, fused=True)
-        self.low.value += lost if low is None else lost.plus_product(x, low)
+    def add_product(self, x: Value, factor: list[Value]) -> None:
+        """Add x times a number of at most as many words."""
+        if len(self.sums) == 1:
+            lost = _add_product(self.sums[0], x, factor[0])
+        else:
+            high, middle = self.sums
+            product = x * factor[0]
+            lost = _add(middle, _add(high, product)) + _add(middle, (-product).plus_product(x, factor[0], fused=True))
+            lost = lost + _add_product(middle, x, factor[1]) if factor[1:] else lost
+        self.low.value += lost.plus_product(x, factor[-1]) if len(factor) > len(self.sums) else lost
 
     @property
-    def words(self) -> tuple[Value, Value]:
-        return self.high.value - self.anchor, self.low.value
+    def words(self) -> list[Value]:
+        return [*(total.value - anchor for total, anchor in zip(self.sums, self.anchors, strict=True)), self.low.value]
+
+
+def _in_order(words: list[Value]) -> list[Value]:
+    """The same sum, with the words in order of size after cancellation."""
+    for _ in words[1:]:
+        for i in reversed(range(len(words) - 1)):
+            words[i], words[i + 1] = two_sum(words[i], words[i + 1])
+    return words
 
 
 def _fetch_half(code: Code, piece: Value, row: Value) -> None:
@@ -60,38 +93,43 @@ def _subtract(
     code: Code,
     tile: Array,
     basis: Array,
-    count: Value,
+    used: Value,
     stop: Value,
     theta: Array,
     has_low: Value,
     theta_size: Value,
+    shrink: Value,
     sizes: Value,
     r: Array,
     queue: Array,
+    count: int,
 ) -> None:
-    for two_words in code.cases(has_low, (0, 1)):
+    for all_words in code.cases(has_low, (0, 1)):
         for row in code.loop(stop * 0, stop, STRIDE):
             places, sums = [row + k * LANES for k in range(ABREAST)], []
             for place in places:
                 y = r.load(0, place)
-                sums.append(_Sum(abs(y).plus_product(tile.load(sizes, place), theta_size), r.zeros()))
-                sums[-1].add_product(y, r.constant(1.0))
-            for j in code.loop(count * 0, count):
-                column, factor = basis[j], [-theta.broadcast(word, j) for word in range(1 + two_words)]
+                sums.append(_Sum(count, abs(y).plus_product(tile.load(sizes, place), theta_size), shrink, r.zeros()))
+                sums[-1].add_product(y, [r.constant(1.0)])
+            for j in code.loop(used * 0, used):
+                column, factor = basis[j], [-theta.broadcast(word, j) for word in range(count if all_words else 1)]
                 _fetch_half(code, queue[column + 1], row)
                 for place, total in zip(places, sums, strict=True):
-                    total.add_product(tile.load(column, place), *factor)
+                    total.add_product(tile.load(column, place), factor)
             for place, total in zip(places, sums, strict=True):
-                for word, value in enumerate(two_sum(*total.words)):
+                for word, value in enumerate(_in_order(total.words)):
                     r.store(value, word, place)
 
 
 @part
 def subtract_anchored(
-    tile: Floats, basis: Exponents, used: int, stop: int, theta: Floats, size: float, low: bool, r: Floats, queue: Queue
+    tile: Floats, basis: Exponents, stop: int, theta: Floats, r: Floats, queue: Queue, words: Any
 ) -> None:
-    """r ← r[0] − Xθ, for the first `used` of the basis. `size` is ‖θ‖₁, and `low` whether θ has a second word."""
-    _subtract(tile, basis, used, stop, theta, low, size, len(tile) - 1, r, queue)
+    """r ← r[0] − Xθ, for the columns `basis` of the tile. θ's trailing zeros and missing words cost nothing."""
+    used, size, has_low = len(basis), absolute_sum(theta[0]), absolute_sum(theta[1]) != 0
+    while used and theta[0, used - 1] == 0:
+        used -= 1
+    _subtract(tile, basis, used, stop, theta, has_low, size, _LOST * (used + 1), len(tile) - 1, r, queue, words)
 
 
 @emitted
@@ -104,30 +142,45 @@ def _dot(
     stop: Value,
     r: Array,
     r_length: Value,
+    shrink: Value,
     totals: Array,
     queue: Array,
+    count: int,
 ) -> None:
     columns = [basis[(first + k).smaller(last)] for k in range(ABREAST)]
-    sums, pieces = [_Sum(r_length, r.zeros()) for _ in columns], [queue[column + 1] + stop * 4 for column in columns]
+    sums = [_Sum(count, r_length, shrink, r.zeros()) for _ in columns]
+    pieces = [queue[column + 1] + stop * 4 for column in columns]
     for row in code.loop(stop * 0, stop, STRIDE):
         for k, piece in enumerate(pieces):
             _fetch_half(code, piece, row)
-            place = row + k * LANES
-            residual = r.load(0, place), r.load(1, place)
+            residual = [r.load(word, row + k * LANES) for word in range(count)]
             for column, total in zip(columns, sums, strict=True):
-                total.add_product(tile.load(column, place), *residual)
-    # The high words are multiples of one power of two, and small beside the anchor, so lanes add exactly.
+                total.add_product(tile.load(column, row + k * LANES), residual)
+    # All words but the last are multiples of one power of two, and small beside their anchor: lanes add exactly.
     for word, lanes in enumerate(zip(*(total.words for total in sums), strict=True)):
         totals.store(lane_totals(lanes), word, first)
 
 
 @part
 def dot_anchored(
-    tile: Floats, basis: Exponents, stop: int, r: Floats, r_length: float, totals: Floats, sums: Floats, queue: Queue
+    tile: Floats,
+    basis: Exponents,
+    stop: int,
+    r: Floats,
+    r_length: float,
+    totals: Floats,
+    sums: Floats,
+    queue: Queue,
+    words: Any,
 ) -> None:
     """sums ← sums + Xᵀr, for columns no longer than one. `totals` is scratch, a vector wider than `sums`."""
     for first in range(0, len(basis), ABREAST):
-        _dot(tile, basis, first, len(basis) - 1, stop, r, r_length, totals, queue)
+        _dot(tile, basis, first, len(basis) - 1, stop, r, r_length, _LOST * stop, totals, queue, words)
     for j in range(len(basis)):
         sums[0, j], lost = two_sum(sums[0, j], totals[0, j])
-        sums[1, j] += lost + totals[1, j]
+        if len(words) == 2:
+            sums[1, j] += lost + totals[1, j]
+        else:
+            middle, first_lost = two_sum(sums[1, j], totals[1, j])
+            sums[1, j], second_lost = two_sum(middle, lost)
+            sums[2, j] += first_lost + second_lost + totals[2, j]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lsqbench.inputs import Exponents, Floats
+from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels import stopping
 from lsqbench.kernels.compensated import distil
 from lsqbench.kernels.jit import helper, kernel
@@ -136,3 +136,15 @@ def widen(thetas: Floats, wider: Floats, inverse_norm: float, progress: Progress
             for j in range(wider.shape[2]):
                 wider[side, word, j] = thetas[side, word, j]
     return going
+
+
+@kernel
+def rounding_doubts(
+    words: Floats, shifts: Exponents, projected: Floats, least: Floats, roundoff: float, out: Flags
+) -> None:
+    """out ← `rounding_matters` for each θ that is finite, given in the user's units."""
+    for side in range(len(words)):
+        size = 0.0
+        for j in range(words.shape[2]):
+            size += abs(math.ldexp(words[side, 0, j], -shifts[side, j]))
+        out[side] = size < 1e150 and stopping.rounding_matters(size, least[side], length(projected[side]), roundoff)

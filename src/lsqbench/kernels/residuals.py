@@ -12,23 +12,13 @@ from lsqbench.inputs import FLOAT64, Exponents, Floats
 from lsqbench.kernels.anchored import STRIDE, dot_anchored, measure_rows, subtract_anchored
 from lsqbench.kernels.compensated import LANES, distil, dot_in_words, subtract_in_words
 from lsqbench.kernels.jit import allocating, allocating_part, for_any_layout, packed, part, strided
-from lsqbench.kernels.tiles import Queue, clear, load_problem, new_tile, plan_ahead
+from lsqbench.kernels.tiles import Queue, clear, fetch_nothing, load_problem, new_tile, plan_ahead
 from lsqbench.kernels.triangular import sum_of_squares
 
 # y is scaled to 2^HEADROOM rather than to one, so that even the last words of θ do not underflow.
 HEADROOM = 300
 # What a θ is fitted to, if not to a column of X: its own column of Y, or zeros. Or it sits this pass out.
 OWN, ZEROS, SKIP = -1, -2, -3
-
-
-@part
-def _extent(theta: Floats) -> tuple[int, float, bool]:
-    """Where θ's trailing zeros start, its 1-norm, and whether it has a second word."""
-    used, size, low = 0, 0.0, False
-    for j in range(theta.shape[1]):
-        if theta[0, j] != 0 or theta[1, j] != 0:
-            used, size, low = j + 1, size + abs(theta[0, j]), low or theta[1, j] != 0
-    return used, size, low
 
 
 @part
@@ -55,7 +45,7 @@ class Room(NamedTuple):
     tile: Floats  # [X Y], and a last column for the sizes of the rows
     r: Floats
     terms: Floats
-    lanes: Floats  # for over two words: each side's sums, lane by lane
+    lanes: Floats  # for over three words: each side's sums, lane by lane
     queue: Queue
 
 
@@ -65,25 +55,26 @@ def new_room(rows: int, rank: int, sides: int, count: int, scales: Floats) -> Ro
     height = min(max(2**15 // (rank + 1), 2 * STRIDE), 256, rows + STRIDE - 1) & -STRIDE
     tile, r = new_tile(len(scales) + 1, height, scales), new_tile(count, height, scales)
     clear(r, 0, 0, r.shape[1])
-    terms = np.empty((2, rank + LANES)) if count == 2 else np.empty((count * LANES, rank))
-    lanes = np.empty((sides * count if count > 2 else 0, rank * LANES))
+    terms = np.empty((count, rank + LANES)) if count <= 3 else np.empty((count * LANES, rank))
+    lanes = np.empty((sides * count if count > 3 else 0, rank * LANES))
     return Room(height, tile, r, terms, lanes, np.empty(len(scales) + 2, np.intp))
 
 
 @part
-def _one_side(room: Room, basis: Exponents, stop: int, theta: Floats, side: int, gradients: Floats, words: Any) -> float:
+def _one_side(
+    room: Room, basis: Exponents, stop: int, theta: Floats, side: int, gradients: Floats, words: Any
+) -> float:
     """With y in r[0]: r ← y − Xθ, and Xᵀr is added to the side's sums, for the tile. Returns ‖r‖²."""
     _, tile, r, terms, lanes, queue = room
-    used, size, low = _extent(theta)
-    if len(words) == 2:
-        subtract_anchored(tile, basis, used, stop, theta, size, low, r, queue)
+    if len(words) <= 3:
+        subtract_anchored(tile, basis, stop, theta, r, queue, words)
     else:
         clear(r, 1, 0, stop)
-        subtract_in_words(tile, basis[:used], stop, theta, r, queue, words)
+        subtract_in_words(tile, basis, stop, theta, r, queue, words)
     squares = sum_of_squares(r[0, :stop])
     if len(gradients):
-        if len(words) == 2:
-            dot_anchored(tile, basis, stop, r, math.sqrt(squares), terms, gradients[side], queue)
+        if len(words) <= 3:
+            dot_anchored(tile, basis, stop, r, math.sqrt(squares), terms, gradients[side], queue, words)
         else:
             dot_in_words(tile, basis, stop, r, lanes[side * len(words) : (side + 1) * len(words)], words)
     return squares
@@ -127,15 +118,19 @@ def residual_pass(
         load_problem(X, Y, top, count, 0, scales, tile)
         plan_ahead(X, Y, top + height, height, queue)
         clear(tile, 0, count, stop)
-        if len(words) == 2:
+        if len(words) <= 3:
             measure_rows(tile, basis, stop)
+        fetching = len(targets) > 1
         for side in range(len(targets)):
             if targets[side] != SKIP:
                 _start_residual(tile, targets[side], X.shape[1] + side, stop, r)
                 squares[side] += _one_side(room, basis, stop, thetas[side], side, gradients, words)
+                if fetching:  # again, it would only push this tile out of the cache
+                    fetching = False
+                    fetch_nothing(r, queue)
                 if len(residuals):
                     _keep(r, count, residuals[side], top)
-    if len(words) > 2:
+    if len(words) > 3:
         for side in range(len(gradients)):
             _gather_lanes(lanes[side * len(words) : (side + 1) * len(words)], terms, gradients[side])
 

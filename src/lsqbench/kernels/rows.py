@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 
 from lsqbench.inputs import FLOAT64, Exponents, Floats
-from lsqbench.kernels.jit import allocating, for_any_layout, packed, part, strided
-from lsqbench.kernels.tiles import load_rows, new_tile
+from lsqbench.kernels.anchored import ABREAST, STRIDE
+from lsqbench.kernels.compensated import LANES
+from lsqbench.kernels.jit import allocating, for_any_layout, kernel, packed, strided
+from lsqbench.kernels.tiles import LINE_BYTES, load_rows, new_tile, plan_ahead
+from lsqbench.kernels.vectors import Array, Code, Value, Variable, emitted
 
 RANGE = 1100  # of exponents, to either side
-_HEIGHT = 64
+_HEAVY_BITS = 4  # by which even the smallest entry of a heavy row outweighs an ordinary row
+_JUMP_BITS = 10  # or by which its largest outweighs that of the next row
 _SAMPLE = 15  # rows from which a column's typical size is taken
 
 
-@part
-def _typical_scales(X: Floats, scales: Floats, sample: Floats) -> None:
+@allocating
+def _typical_scales(X: Floats, scales: Floats) -> None:
     """Divide the scales by each column's median magnitude, which a few heavy rows do not move as they do its length."""
+    sample = np.empty(_SAMPLE)
     for j in range(len(scales)):
         count = 0
         for i in range(0, len(X), -(-len(X) // _SAMPLE)):
@@ -32,25 +37,33 @@ def _typical_scales(X: Floats, scales: Floats, sample: Floats) -> None:
             scales[j] = min(scales[j] / max(sample[(count - 1) // 2], 1e-150), 1e308)
 
 
-@part
-def _extremes(tile: Floats, largest: Floats, smallest: Floats) -> None:
-    for i in range(len(largest)):
-        largest[i], smallest[i] = 0.0, math.inf
-    for j in range(len(tile)):
-        for i in range(len(largest)):
-            size = abs(tile[j, i])
-            largest[i] = size if size > largest[i] else largest[i]
-            smallest[i] = size if (size > 0) & (size < smallest[i]) else smallest[i]
+@emitted
+def _extremes(code: Code, tile: Array, cols: Value, stop: Value, found: Array, queue: Array) -> None:
+    for row in code.loop(stop * 0, stop, STRIDE):
+        largest = [Variable(tile.zeros()) for _ in range(ABREAST)]
+        smallest = [Variable(tile.constant(math.inf)) for _ in range(ABREAST)]
+        for j in code.loop(cols * 0, cols):
+            for offset in range(0, 8 * STRIDE, LINE_BYTES):
+                code.prefetch(queue[j + 1] + row * 8 + offset)
+            for k in range(ABREAST):
+                size = abs(tile.load(j, row + k * LANES))
+                largest[k].value = largest[k].value.larger(size)
+                smallest[k].value = smallest[k].value.smaller(size.unless_zero(smallest[k].value))
+        for k in range(ABREAST):
+            found.store(largest[k].value, 0, row + k * LANES)
+            found.store(smallest[k].value, 1, row + k * LANES)
 
 
 @allocating
 def _survey(X: Floats, scales: Floats, counts: Exponents) -> int:
-    tile, extremes, solid = new_tile(len(scales), _HEIGHT, scales), np.empty((2, _HEIGHT)), 0.0
-    _typical_scales(X, scales, extremes[0])
-    for top in range(0, len(X), _HEIGHT):
-        count = min(_HEIGHT, len(X) - top)
+    height = min(max(2**15 // len(scales), STRIDE), 256) & -STRIDE
+    tile, extremes, solid = new_tile(len(scales), height, scales), np.empty((2, height)), 0.0
+    queue = np.empty(len(scales) + 2, np.intp)
+    for top in range(0, len(X), height):
+        count = min(height, len(X) - top)
         load_rows(X, top, count, 0, scales, tile)
-        _extremes(tile, extremes[0, :count], extremes[1, :count])
+        plan_ahead(X, X[:, :0], top + height, height, queue)
+        _extremes(tile, len(scales), (count + STRIDE - 1) & -STRIDE, extremes, queue)
         for i in range(count):
             if extremes[0, i]:
                 counts[math.frexp(extremes[0, i])[1] + RANGE] += 1
@@ -58,9 +71,31 @@ def _survey(X: Floats, scales: Floats, counts: Exponents) -> int:
     return math.frexp(solid)[1] + RANGE
 
 
+@kernel
+def ordinary_size(counts: Exponents, solid: int, cols: int) -> int:
+    """From a survey: the exponent of an ordinary row if some rows are heavy, and otherwise `RANGE`.
+
+    That is the median row or, if the rows down to there cannot determine θ, the row with which they can.
+    """
+    rows, above, previous, jumps = 0, 0, -1, False
+    for size in range(len(counts)):
+        rows += counts[size]
+    for size in range(len(counts) - 1, -1, -1):
+        if counts[size]:
+            above, jumps, previous = above + counts[size], jumps or previous >= size + _JUMP_BITS, size
+            if 2 * above > rows and (above >= cols or rows < cols):
+                break
+    return previous - RANGE if jumps or solid >= previous + _HEAVY_BITS else RANGE
+
+
+@functools.cache
+def typical_scales(x_type: np.dtype[Any]) -> Callable[[Floats, Floats], None]:
+    return for_any_layout(_typical_scales, strided(x_type), packed(FLOAT64, 1))
+
+
 @functools.cache
 def row_survey(x_type: np.dtype[Any]) -> Callable[[Floats, Floats, Exponents], int]:
-    """f(X, scales, counts) changes the scales to those of typical entries, and counts rows by their largest entry.
+    """f(X, scales, counts) counts the rows of X·diag(scales) by their largest entry.
 
     A row's place in `counts` is that entry's exponent plus `RANGE`. It returns the highest such place for
     any row's smallest entry, zeros aside.

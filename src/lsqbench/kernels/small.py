@@ -46,7 +46,9 @@ def _new_batch(cols: int, sides: int) -> _Batch:
     for j in range(cols):
         basis[j] = j
     scales, exponents, targets = np.empty(len(R)), np.empty(len(R), np.int64), np.empty(sides, np.int64)
-    return _Batch(R, scales, exponents, basis, guesses, targets, np.empty(sides), np.empty(sides), np.empty(sides, PROGRESS))
+    return _Batch(
+        R, scales, exponents, basis, guesses, targets, np.empty(sides), np.empty(sides), np.empty(sides, PROGRESS)
+    )
 
 
 @part
@@ -65,7 +67,9 @@ def _start(batch: _Batch, thetas: Floats) -> float:
 
 
 @part
-def _refine(batch: _Batch, room: Room, X: Floats, Y: Floats, thetas: Floats, sums: Floats, estimate: float, words: Any) -> None:
+def _refine(
+    batch: _Batch, room: Room, X: Floats, Y: Floats, thetas: Floats, sums: Floats, estimate: float, words: Any
+) -> None:
     R, scales, _, basis, guesses, targets, squares, wanted, progress = batch
     going = len(targets)
     while going:
@@ -86,8 +90,8 @@ def _finish(batch: _Batch, thetas: Floats, rows: int, estimate: float, coef: Flo
         theta, state = thetas[side, 0], batch.progress[side]
         bound, fitted, least = state["bound"] * estimate, length(batch.R[cols + side]), state["least"]
         settled = state["verdict"] == stopping.DONE and bound <= stopping.AIM * stopping.reach(theta, exponents, rows)
-        y_length, roundoff = math.sqrt(fitted * fitted + least * least), 2.0**-53 if coef.itemsize == 8 else 2.0**-24
-        if settled and not stopping.rounding_matters(absolute_sum(theta), least, y_length, roundoff):
+        roundoff = 2.0**-53 if coef.itemsize == 8 else 2.0**-24
+        if settled and not stopping.rounding_matters(absolute_sum(theta), least, fitted, roundoff):
             for j in range(cols):
                 value = math.ldexp(theta[j], exponents[cols + side] - exponents[j])
                 coef[j, first + side] = value if abs(theta[j]) > bound else 0.0

@@ -1,14 +1,12 @@
 """When refinement may stop: pure functions of what a step has measured, in scaled units."""
 
 import math
-from typing import Any
 
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.jit import helper, part
 
 U = 2.0**-53
 AIM = U / 8  # relative error at which rounding to float64 is all that is left
-WORD_BITS = 48  # bits that each word is trusted for: 53, less the growth of long sums
 # Two words serve easy problems and three a large κ²ρ. Five settle coefficients that are exactly
 # zero, and the last spans the exponent range, for such a zero beside columns in extreme units.
 WORD_COUNTS = (2, 3, 5, 24)
@@ -29,7 +27,8 @@ def shrinkage(cols: int, inverse_norm: float) -> float:
 @helper
 def pass_noise(size: float, residual: float, amplification: float, count: int) -> float:
     """What a pass's own rounding may add to ‖Re‖, through r and through Xᵀr. `size` is ‖θ‖₁."""
-    return math.ldexp(size + (1 + amplification) * residual, -WORD_BITS * count) + _UNDERFLOW
+    bits = 96 if count == 2 else 45 * count  # 53 a word, less the growth of long sums and the room under anchors
+    return math.ldexp(size + (1 + amplification) * residual, -bits) + _UNDERFLOW
 
 
 @helper
@@ -81,6 +80,6 @@ def reach(theta: Floats, exponents: Exponents, rows: int) -> float:
 
 
 @helper
-def rounding_matters(size: Any, least: Any, y_length: Any, roundoff: float) -> Any:
+def rounding_matters(size: float, least: float, fitted: float, roundoff: float) -> bool:
     """Could rounding a θ of 1-norm `size` spoil its fit, beside the least residual and beside √eps·‖y‖?"""
-    return (roundoff * size > least / 2) & (roundoff * size > math.sqrt(roundoff) * y_length)
+    return roundoff * size > max(least / 2, math.sqrt(roundoff) * fitted)

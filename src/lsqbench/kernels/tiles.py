@@ -138,3 +138,10 @@ def next_ahead(queue: Queue) -> int:
     address = queue[queue[0]]
     queue[0] = min(queue[0] + 1, len(queue) - 1)
     return address
+
+
+@helper
+def fetch_nothing(cached: Floats, queue: Queue) -> None:
+    """Point every piece at an array that is in the cache already."""
+    for position in range(1, len(queue)):
+        queue[position] = np.int64(cached.ctypes.data)

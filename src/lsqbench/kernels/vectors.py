@@ -64,17 +64,18 @@ class Value:
         function = cgutils.get_or_insert_function(self.builder.module, signature, name)
         return Value(self.builder, self.builder.call(function, [operand.raw for operand in operands]))
 
+    def _choose(self, relation: str, other: Value, if_so: Value, if_not: Value) -> Value:
+        compare = self.builder.icmp_signed if isinstance(self.raw.type, ir.IntType) else self.builder.fcmp_ordered
+        return Value(self.builder, self.builder.select(compare(relation, self.raw, other.raw), if_so.raw, if_not.raw))
+
     def smaller(self, other: Value) -> Value:
-        """Of two integers."""
-        return Value(
-            self.builder, self.builder.select(self.builder.icmp_signed("<", self.raw, other.raw), self.raw, other.raw)
-        )
+        return self._choose("<", other, self, other)
 
     def larger(self, other: Value) -> Value:
-        """Of two vectors, lane by lane."""
-        return Value(
-            self.builder, self.builder.select(self.builder.fcmp_ordered(">", self.raw, other.raw), self.raw, other.raw)
-        )
+        return self._choose(">", other, self, other)
+
+    def unless_zero(self, other: Value) -> Value:
+        return self._choose("==", Value(self.builder, ir.Constant(self.raw.type, None)), other, self)
 
     def shuffle(self, other: Value, lanes: Iterable[int]) -> Value:
         """The chosen lanes of self and other, laid end to end."""

@@ -79,7 +79,9 @@ class Geometry:
             return lengths(np.linalg.qr(self._method.mixing[0])[0]) ** 2
         matrix, steering = self._orthonormal
         W, height = steering.precise_inverse(), max(1024, BLOCK_ENTRIES // self.rank)
-        blocks = (matrix.on_rows(slice(top, min(top + height, rows))).times(W)[:, 0] for top in range(0, rows, height))
+        blocks = (
+            matrix.on_rows(slice(top, min(top + height, rows))).times(W, 1)[:, 0] for top in range(0, rows, height)
+        )
         return np.concatenate([np.einsum("ji,ji->i", block, block) for block in blocks])
 
     @cached_property

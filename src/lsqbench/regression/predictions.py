@@ -32,7 +32,7 @@ class Predictor(NamedTuple):
         return Matrix.of(X, self.scales[:-1]).times(self.theta)[0] / self.scales[-1]
 
     def residuals(self, X: Floats, y: Floats) -> Floats:
-        found = self._matrix(X, y).sweep(self.theta, np.array([OWN]), gradients=False, residuals=True)
+        found = self._matrix(X, y).sweep(self.theta, np.array([OWN]), gradients=False, residuals=1)
         return found.residuals[0, 0] / self.scales[-1]
 
     def residual_norm(self, X: Floats, y: Floats) -> float:

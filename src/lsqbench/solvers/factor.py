@@ -15,7 +15,7 @@ from lsqbench.solvers.threads import in_shares, row_shares, side_by_side, thread
 
 # Rounding errors add up from tile to tile. Longer runs of rows are halved and merged as a tree.
 LEAF_ROWS = 2**16
-BLOCK_ENTRIES = 2**16
+BLOCK_ENTRIES = 2**15
 THREAD_WORK = 3_500_000  # multiply-adds that repay the waking of a thread
 # From this many columns, and under this many rows for each, threads share every tile instead of the rows.
 TEAM_COLS, TEAM_ROWS_PER_COL = 256, 7

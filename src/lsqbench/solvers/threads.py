@@ -60,7 +60,8 @@ def _limits_in(*variables: str) -> list[int]:
 def thread_limit() -> int:
     """The tighter of Numba's limit and BLAS's, so that each usual way to limit threads works."""
     unseen = _limits_in(*_BLAS_VARIABLES) if _blas_is_hidden() else ()
-    return min([_numba_limit(), *(library.num_threads for library in _blas_libraries()), *unseen])
+    cores = [len(os.sched_getaffinity(0))] if hasattr(os, "sched_getaffinity") else ()  # Numba reads it only once
+    return min([_numba_limit(), *cores, *(library.num_threads for library in _blas_libraries()), *unseen])
 
 
 def most_threads() -> int:
@@ -71,19 +72,38 @@ def most_threads() -> int:
 
 def row_shares(rows: int, most: int) -> list[slice]:
     """Equal runs of rows, the longest first, for at most `most` threads."""
-    threads = max(1, min(most, thread_limit()))
+    if most < 2:
+        return [slice(0, rows)]
+    threads = min(most, thread_limit())
     return [slice(*ends) for ends in pairwise(-(-rows * i // threads) for i in range(threads + 1))]
+
+
+class _Thread(threading.local):
+    is_sharing = False
+
+
+_thread = _Thread()
+
+
+def _as_share(function: Callable[[Task], Result], task: Task) -> Result:
+    _thread.is_sharing = True
+    try:
+        return function(task)
+    finally:
+        _thread.is_sharing = False
 
 
 def side_by_side(function: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
     """`function` of each task, in order. The calling thread takes the first."""
+    if len(tasks) == 1 or _thread.is_sharing:  # a worker that waited for the pool could wait for ever
+        return list(map(function, tasks))
     try:
-        others = [_pool().submit(function, task) for task in tasks[1:]]
+        others = [_pool().submit(_as_share, function, task) for task in tasks[1:]]
     except RuntimeError:
         if threading.main_thread().is_alive():
             raise
         return list(map(function, tasks))  # pools close with the main thread, but other threads may go on
-    return [function(tasks[0]), *(other.result() for other in others)]
+    return [_as_share(function, tasks[0]), *(other.result() for other in others)]
 
 
 def in_shares(function: Callable[[Task], Result], tasks: Sequence[Task], most: int) -> list[Result]:

@@ -17,7 +17,7 @@ from lsqbench.solvers.refined.full_rank import solve_full_rank
 from lsqbench.solvers.refined.rank import SINGLE, clear_below
 from lsqbench.solvers.refined.rounding import round_solution
 from lsqbench.solvers.refined.scaled import Scaled, copied, factored, scaled
-from lsqbench.solvers.refined.small import is_small, solve_small
+from lsqbench.solvers.refined.small import small_solver_for
 from lsqbench.solvers.refined.solution import Solution
 from lsqbench.solvers.refined.steering import Steering
 
@@ -37,12 +37,12 @@ class Analysis(NamedTuple):
 
 def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
     """`single` marks the columns of a float64 X that were stored as float32."""
-    rows, cols = X.shape
-    if not is_small(rows, cols):
+    small, cols = small_solver_for(X.shape, X.dtype, y.dtype, single is not None), X.shape[1]
+    if small is None:
         found = analyse(X, y[:, None] if y.ndim == 1 else y, single)
         return found.coef[0] if y.ndim == 1 else np.ascontiguousarray(found.coef.T), found.rank
     stack = y[None, :, None] if y.ndim == 1 else y[None]
-    coef, unfinished = solve_small(X[None], stack, U if single is None and X.itemsize == 8 else SINGLE)
+    coef, unfinished = small.solve(X[None], stack)
     if unfinished:
         Y, (R, exponents), left = stack[0], unfinished, ~np.isfinite(coef[0]).all(axis=0)
         if len(R) == cols + len(left) and exponents.any():  # it has all of Y, and is safe
@@ -58,9 +58,10 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
 
 def refined_at_once(X: Floats, y: Floats) -> Floats | None:
     """A stack of small tall problems. Those that need a closer look are left not finite."""
-    if not is_small(*X.shape[1:]):
+    small = small_solver_for(X.shape[1:], X.dtype, y.dtype, False)
+    if small is None:
         return None
-    coef = solve_small(X, y[:, :, None] if y.ndim == 2 else y, U if X.itemsize == 8 else SINGLE)[0]
+    coef = small.solve(X, y[:, :, None] if y.ndim == 2 else y)[0]
     return coef[:, :, 0] if y.ndim == 2 else coef
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.stopping import U
-from lsqbench.solvers.refined.no_gap import Damped, solve_damped
+from lsqbench.solvers.refined.no_gap import solve_damped
 from lsqbench.solvers.refined.rank import pivot
 from lsqbench.solvers.refined.rounding import measure, round_solution
 from lsqbench.solvers.refined.scaled import Scaled, lengths
@@ -102,7 +102,7 @@ def _with_what_matters(
     # Coefficients between the two can fit better than either, if their rounding errors cancel. That is tried
     # unless the fine answer is sure of its last digit, or a clear gap makes such luck unlikely.
     cost = np.finfo(dtype).epsneg * fine.sizes
-    gap = np.array([not isinstance(solution.method, Damped) for solution in coarse.solutions])
+    gap = np.isfinite(coarse.errors)
     doubtful = choice.residuals > SLACK * np.hypot(fine.least, gap * _USUAL[4] * cost) + allowed
     doubtful &= below_full_rank & ~(better & (cost < problem.y_lengths()))
     if doubtful.any():
@@ -117,7 +117,7 @@ def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> tuple[Fl
     """Coefficients in `dtype`, their errors and their solutions. X's columns were stored with these `roundoffs`."""
     ways, all_double = ways_to_solve(problem, roundoffs), roundoffs.max() == U
     solution, last = first = next(ways)
-    if last is True and all_double:  # there is nothing to choose between
+    if all_double and (last is True or np.all(last)):  # there is nothing to choose between
         return *round_solution(problem, solution, dtype)[1:], [solution] * len(solution.words)
     allowed = allowances(problem, dtype)
     choice = _first_that_fits(problem, chain([first], ways), dtype, allowed)

@@ -49,7 +49,7 @@ class Equations(NamedTuple):
         b, zeros = times_power_of_two(b, -self.exponents - shifts[:, None, None]), np.full(len(b), ZEROS)
 
         def sweep(w: Floats, going: Flags) -> Pass:
-            found = self.transposed.sweep(w, np.where(going, zeros, SKIP), residuals=True)
+            found = self.transposed.sweep(w, np.where(going, zeros, SKIP), residuals=1)
             return found._replace(gradients=np.hstack([b, found.gradients]))
 
         w = self.steering.first_guesses(np.zeros_like(b[:, 0]))
@@ -63,10 +63,12 @@ class Equations(NamedTuple):
 
     def _thetas(self, w: Floats) -> Floats:
         """Aᵀw, each in as many words as it has: its bits must not depend on what the other sides needed."""
+        if w.shape[1] == 2:
+            return self.transposed.times(w)
         thetas = np.zeros((len(w), 2, len(self.weights)))
         counts = np.select([w[:, start:].any(axis=(1, 2)) for start in (5, 3, 2)], [w.shape[1], 5, 3], 2)
         for count in set(counts.tolist()):
-            thetas[counts == count] = self.transposed.times(w[counts == count, :count])[:, :2]
+            thetas[counts == count] = self.transposed.times(w[counts == count, :count], 2)
         return thetas
 
     def _reaches(self, thetas: Floats) -> Floats:

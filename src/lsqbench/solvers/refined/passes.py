@@ -10,7 +10,7 @@ from lsqbench.kernels.residuals import OWN, SKIP, ZEROS, compiled_pass
 from lsqbench.solvers.threads import in_shares, row_shares, side_by_side
 
 THREAD_WORK = 250_000  # terms of a two-word pass that repay the waking of a thread
-_BATCH = 64  # right-hand sides that meet each tile of X while it is in the cache
+_BATCH = 64  # columns of Y that meet each tile of X while it is in the cache
 _NOTHING = np.empty((0, 0, 0))
 
 
@@ -19,7 +19,7 @@ class Pass(NamedTuple):
 
     squares: Floats  # ‖r‖²
     gradients: Floats  # terms that add up to Xᵀr, if asked for
-    residuals: Floats  # the words of r, if asked for
+    residuals: Floats  # as many words of r as were asked for
 
 
 class Matrix(NamedTuple):
@@ -47,15 +47,15 @@ class Matrix(NamedTuple):
     def on_rows(self, rows: slice) -> "Matrix":
         return self._replace(X=self.X[rows], Y=self.Y[rows])
 
-    def times(self, thetas: Floats) -> Floats:
-        """The words of Xθ for each θ, as many as it has."""
-        return self.sweep(-thetas, np.full(len(thetas), ZEROS), gradients=False, residuals=True).residuals
+    def times(self, thetas: Floats, words: int = 0) -> Floats:
+        """The first words of Xθ for each θ: by default as many as it has."""
+        return self.sweep(-thetas, np.full(len(thetas), ZEROS), False, words or thetas.shape[1]).residuals
 
     def residual_norms(self, thetas: Floats) -> Floats:
         """‖y − Xθ‖ for each column of Y and its θ."""
         return np.sqrt(self.sweep(thetas, np.full(len(thetas), OWN), gradients=False).squares)
 
-    def sweep(self, thetas: Floats, targets: Exponents, gradients: bool = True, residuals: bool = False) -> Pass:
+    def sweep(self, thetas: Floats, targets: Exponents, gradients: bool = True, residuals: int = 0) -> Pass:
         """One pass with r = target − Xθ. `thetas` is sides × words × columns; `residual_pass` explains `targets`."""
         (sides, count, rank), rows = thetas.shape, len(self.X)
         thetas = np.ascontiguousarray(thetas) if self.layers == 1 else np.tile(thetas, self.layers)
@@ -64,31 +64,33 @@ class Matrix(NamedTuple):
             found = self._over_batches(thetas, targets, gradients, residuals, work * sides // THREAD_WORK)
         else:
             parts = side_by_side(
-                lambda share: self.on_rows(share)._over_batches(thetas, targets, gradients, False, 1),
+                lambda share: self.on_rows(share)._over_batches(thetas, targets, gradients, 0, 1),
                 row_shares(rows, min(work // THREAD_WORK, rows)),
             )
             squares, terms, _ = zip(*parts, strict=True)
             found = Pass(functools.reduce(np.add, squares), np.hstack(terms), _NOTHING)
         return found._replace(gradients=found.gradients.reshape(sides, -1, rank)) if gradients else found
 
-    def _over_batches(self, thetas: Floats, targets: Exponents, gradients: bool, residuals: bool, threads: int) -> Pass:
+    def _over_batches(self, thetas: Floats, targets: Exponents, gradients: bool, residuals: int, threads: int) -> Pass:
         X, Y, scales, basis, _ = self
         sides, count, cols = len(thetas), thetas.shape[1], X.shape[1]
         found = Pass(
             np.zeros(sides),
             np.zeros(thetas.shape) if gradients else _NOTHING,
-            np.empty((sides, count, len(X))) if residuals else _NOTHING,
+            np.empty((sides, residuals, len(X))) if residuals else _NOTHING,
         )
         run, words, from_y = compiled_pass(X.dtype, Y.dtype, count), (0,) * count, OWN in targets
+        # Other targets take no room in the tile, so more of them can share the cost of loading it.
+        size = _BATCH if from_y or count > 3 else min(8 * _BATCH, max(-(-sides // max(min(threads, 4), 1)), 8))
 
         def over(first: int) -> None:
-            batch = slice(first, first + _BATCH)
-            if sides <= _BATCH or (targets[batch] != SKIP).any():
+            batch = slice(first, first + size)
+            if sides <= size or (targets[batch] != SKIP).any():
                 own = batch if from_y else slice(0)
                 factors = np.concatenate([scales[:cols], scales[cols:][own]])
                 run(X, Y[:, own], factors, basis, targets[batch], thetas[batch], *(out[batch] for out in found), words)
 
-        in_shares(over, range(0, sides, _BATCH), threads)
+        in_shares(over, range(0, sides, size), threads)
         return found
 
 

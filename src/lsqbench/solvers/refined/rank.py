@@ -6,21 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.pivoted import largest_singular_value, pivoted_qr
-from lsqbench.kernels.stopping import U
-from lsqbench.kernels.triangular import MARGIN, inverse_norm
-from lsqbench.solvers.refined.scaled import lengths
+from lsqbench.kernels.pivoted import pivoted_qr, rounding_miss
+from lsqbench.kernels.triangular import MARGIN
+from lsqbench.solvers.refined.steering import STEERS_BELOW
 
 CUTOFF = 1e-14  # relative singular value, with unit columns, that the rounding errors of QR could explain
 SINGLE = 2.0**-24
-# A float32 column that is a combination of k others misses their span by under (3 + 1.5√k) roundoffs.
-_SINGLE_FLOOR, _SINGLE_GROWTH = 3 * SINGLE, 1.5 * SINGLE
 
 
 def clear_below(cols: int, roundoff: float) -> float:
     """The `inverse_norm` under which the rank is full without a closer look."""
-    single = _SINGLE_FLOOR + _SINGLE_GROWTH * math.sqrt(cols) if roundoff > U else 0.0
-    return 1 / max(CUTOFF * math.sqrt(cols), single)
+    return min(STEERS_BELOW, 1 / max(2 * CUTOFF * math.sqrt(cols) / MARGIN, rounding_miss(roundoff, cols)))
 
 
 class Pivots(NamedTuple):
@@ -50,12 +46,8 @@ def pivot(
     threshold: float = 1.0,
     units: Exponents | None = None,
 ) -> Pivots:
-    """Pivoted QR of scaled columns, each stored with its roundoff. `pivoted_qr` explains the last three options."""
-    A, sizes, largest = columns.copy(), lengths(columns), largest_singular_value(columns)
-    single = roundoffs > U
-    floors = sizes * np.where(single, _SINGLE_FLOOR, cutoff * max(largest, 1.0))
-    units = np.zeros(len(A), np.int64) if units is None else units
-    basis, remainders = pivoted_qr(A, floors, sizes * single * _SINGLE_GROWTH, most or min(A.shape), threshold, units)
-    others = np.flatnonzero((remainders >= 0) & (sizes > 0))
-    kappa = largest * inverse_norm(A[basis, : len(basis)] / sizes[basis, None]) / MARGIN
+    """Pivoted QR of scaled columns, each stored with its roundoff. `pivoted_qr` explains the options."""
+    A, units = columns.copy(), np.zeros(len(columns), np.int64) if units is None else units
+    basis, remainders, largest, kappa = pivoted_qr(A, roundoffs, cutoff, most or min(A.shape), threshold, units)
+    (others,) = (remainders >= 0).nonzero()
     return Pivots(basis, others, remainders[others], A[:, : len(basis)], largest, kappa)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.stopping import rounding_matters
+from lsqbench.kernels.correction import rounding_doubts
 from lsqbench.solvers.factor import damped, triangle_of
 from lsqbench.solvers.refined.passes import in_words
 from lsqbench.solvers.refined.scaled import Scaled, lengths, times_power_of_two
@@ -59,13 +59,13 @@ def round_solution(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) ->
     words, shifts, free = solution.words, problem.shifts, solution.norm == Norm.SCALED
     coef, errors, roundoff = words[:, 0].astype(dtype), solution.errors.copy(), float(np.finfo(dtype).epsneg)
     if free or (solution.rank <= _MOST_RANK and coef.shape[1] <= _MOST_COLUMNS):
-        sizes = np.abs(times_power_of_two(words[:, 0], -shifts)).sum(axis=1)
-        matters = rounding_matters(
-            sizes, solution.least, np.hypot(lengths(problem.projected), solution.least), roundoff
+        matters = np.empty(len(words), bool)
+        rounding_doubts(
+            np.ascontiguousarray(words), shifts, problem.projected, solution.least.copy(), roundoff, matters
         )
-        for side in np.flatnonzero(matters & (sizes < 1e150) & np.isfinite(coef).all(axis=1)).tolist():
+        for side in matters.nonzero()[0].tolist():
             chosen = (_compensated if free else _best_neighbour)(problem.columns, shifts[side], words[side], coef[side])
-            if (chosen != coef[side]).any():
+            if np.isfinite(chosen).all() and (chosen != coef[side]).any():
                 coef[side], errors[side] = chosen, errors[side] + LAST_DIGIT[dtype.itemsize] - roundoff
     return Rounded(solution, coef, errors)
 

@@ -4,6 +4,7 @@ Column j of [X Y] is divided by 2^exponents[j], which changes no bit of it. That
 between ½ and 1 long, and brings the largest entry of each y near 2^HEADROOM.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -47,8 +48,8 @@ class Scaled(NamedTuple):
         return self.matrix._replace(basis=basis)
 
     def y_lengths(self) -> Floats:
-        X, Y, scales, basis, _ = self.matrix
-        return Matrix(X[:, :1], Y, scales[len(basis) - 1 :], basis[:1]).residual_norms(np.zeros((Y.shape[1], 2, 1)))
+        _, Y, scales, basis, _ = self.matrix
+        return np.minimum(lengths(Y.T) * scales[len(basis) :], math.sqrt(len(Y)) * 2.0**HEADROOM)  # if it overflows
 
 
 def times_power_of_two(values: Floats, exponents: Exponents) -> Floats:

@@ -86,7 +86,7 @@ def _times(W: Floats, vectors: Floats, count: int) -> Floats:
 
 def product_triangle(matrix: Matrix, W: Floats) -> Floats:
     """R of XW, a block of rows at a time."""
-    return triangle_by_blocks(lambda rows: matrix.on_rows(rows).times(W)[:, 0].T, len(matrix.X), len(W))
+    return triangle_by_blocks(lambda rows: matrix.on_rows(rows).times(W, 1)[:, 0].T, len(matrix.X), len(W))
 
 
 def steering_for(matrix: Matrix, steering: Steering) -> Steering | None:
