@@ -5,7 +5,7 @@ MACHINE ?= local
 COMMITS ?= HEAD~5..HEAD
 BENCH_JSON := .benchmarks/latest.json
 
-.PHONY: report test lint bench bench-limits asv-check history
+.PHONY: report test lint bench bench-limits asv-check history history-site
 
 report: .venv/has-peers
 	$(BIN)/lsqbench run $(ARGS)
@@ -28,11 +28,16 @@ asv-check: .venv/has-dev
 	$(BIN)/asv check --environment existing
 
 # Plain asv keeps its results apart from the committed ones: `asv compare` refuses a folder with two machines.
-history: .venv/has-dev
-	sed 's|.asv/results|results/asv|' asv.conf.json > .asv-history.json
+.asv-history.json: asv.conf.json
+	sed 's|.asv/results|results/asv|' $< > $@
+
+history: .venv/has-dev .asv-history.json
 	$(BIN)/asv machine --yes >/dev/null
 	$(BIN)/asv machine --machine $(MACHINE)
 	$(BIN)/asv run --config .asv-history.json --machine $(MACHINE) --skip-existing-successful --show-stderr $(COMMITS)
+	$(MAKE) history-site
+
+history-site: .venv/has-dev .asv-history.json
 	$(BIN)/asv publish --config .asv-history.json
 	@echo "Browse it with: $(BIN)/asv preview"
 

@@ -3,6 +3,7 @@ generators cannot pass for a change in a solver."""
 
 import contextlib
 import importlib
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -32,6 +33,10 @@ def has_solver(name: str) -> bool:
     return name in importlib.import_module("lsqbench.solvers.registry").SOLVERS
 
 
+def has_stacks() -> bool:
+    return find_spec("lsqbench.solvers.stacks") is not None
+
+
 def require(present: bool) -> None:
     if not present:
         raise NotImplementedError("not in this commit")
@@ -48,3 +53,5 @@ for _name in SOLVERS:
     for _dtype in (np.float64, np.float32):
         with contextlib.suppress(Exception):  # the benchmark itself will report it
             lsqbench.solve(np.eye(3, 2, dtype=_dtype), np.ones(3, _dtype), solver=_name)
+with contextlib.suppress(Exception):
+    lsqbench.solve(np.vander([1, 2, 3, 3], 5), [1, 2, 3, 4])  # the kernels that decide on rank

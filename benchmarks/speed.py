@@ -1,12 +1,17 @@
 """The time of one solve. Explicit versions keep a benchmark's history when its code is edited."""
 
 import functools
+import os
+from unittest import mock
 
 import numpy as np
 
 import lsqbench
 
-from .common import OURS, SOLVERS, gaussian, has_solver, require
+from .common import OURS, SOLVERS, gaussian, has_solver, has_stacks, require
+from .kinds import KINDS, check_fit, graded, problem
+
+_SLOW = {"householder-plain", "svd", "pivoted-qr", "numpy", "scipy", "sklearn", "statsmodels"}
 
 
 @functools.cache  # asv calls setup before every repeat
@@ -22,13 +27,17 @@ def _checked_problem(solver: str, shape: str, dtype: str, order: str) -> tuple[n
     return X, y
 
 
-class _Solve:
+class _Timed:
     version = "1"
     rounds = 1
     repeat = (3, 15, 0.2)
     warmup_time = 0.01
 
+
+class _Solve(_Timed):
     def setup(self, solver: str, shape: str, dtype: str = "float64", order: str = "C") -> None:
+        # Minutes would go into code that no commit of ours changes.
+        require(solver not in _SLOW or shape in ("50x4", "1000x10", "20640x9"))
         self.X, self.y = _checked_problem(solver, shape, dtype, order)
 
     def time_solve(self, solver: str, *_: str) -> None:
@@ -42,7 +51,7 @@ class EverySolver(_Solve):
 
 class LargeShapes(_Solve):
     param_names = ("solver", "shape")
-    params = ([*OURS, "numpy"], ["200000x32", "100000x100", "8000x1000"])
+    params = (OURS, ["200000x32", "100000x100", "8000x1000"])
 
 
 class Layouts(_Solve):
@@ -57,4 +66,61 @@ class Layouts(_Solve):
 
 class MinimumNorm(_Solve):
     param_names = ("solver", "shape")
-    params = (["refined", "numpy"], ["200x5000", "100000x50-rank45"])
+    params = (["refined"], ["200x5000", "100000x50-rank45"])
+
+
+class Kinds(_Timed):
+    """The default, off its easy path."""
+
+    param_names = ("kind",)
+    params = (list(KINDS),)
+
+    def setup(self, kind: str) -> None:
+        self.X, self.y = _checked_kind(kind)
+
+    def time_default(self, kind: str) -> None:
+        lsqbench.solve(self.X, self.y)
+
+
+@functools.cache
+def _checked_kind(kind: str) -> tuple[np.ndarray, np.ndarray]:
+    X, y = problem(kind)
+    require(X.ndim == 2 or has_stacks())
+    check_fit(X, y, lsqbench.solve(X, y))
+    return X, y
+
+
+class StandardErrors(_Timed):
+    param_names = ("shape", "kappa")
+    params = (["20000x10", "20000x100"], [1.0, 1e6])
+
+    def setup(self, shape: str, kappa: float) -> None:
+        require(hasattr(lsqbench, "fit"))
+        self.X, self.y = _graded(*map(int, shape.split("x")), kappa)
+
+    def time_stderr(self, *_: object) -> None:
+        assert lsqbench.fit(self.X, self.y).stderr.all()
+
+
+_graded = functools.cache(lambda rows, cols, kappa: graded(np.random.default_rng(0), rows, cols, kappa))
+
+
+class OneCore(_Timed):
+    """Two threads that have to share a core without knowing it, as in a busy process pool."""
+
+    def setup(self) -> None:
+        require(hasattr(os, "sched_setaffinity") and has_solver("householder"))
+        self.X, self.y = _checked_problem("householder", "1500x500", "float64", "C")
+        self.cores = os.sched_getaffinity(0)
+        self._pin({min(self.cores)})
+
+    def teardown(self) -> None:
+        self._pin(self.cores)
+
+    def _pin(self, cores: set[int]) -> None:
+        for thread in os.listdir("/proc/self/task"):
+            os.sched_setaffinity(int(thread), cores)
+
+    def time_solve(self) -> None:
+        with mock.patch("os.sched_getaffinity", lambda _: self.cores):
+            lsqbench.solve(self.X, self.y, solver="householder")

@@ -4,6 +4,7 @@ import json
 
 from perf import gate
 
+import lsqbench
 from benchmarks import accuracy, common
 from lsqbench.solvers.registry import SOLVERS
 
@@ -38,4 +39,19 @@ def test_the_gate():
 
 def test_every_vector_width_has_the_same_benchmarks():
     limits = json.loads(gate.LIMITS.read_text())
-    assert limits["256-bit"].keys() == limits["512-bit"].keys()
+    assert gate.limits_for("256-bit", limits).keys() == gate.limits_for("512-bit", limits).keys()
+
+
+def test_asv_sees_the_last_digit_and_the_fit(monkeypatch):
+    def tracked():
+        errors = [accuracy.LastDigit().track_default_error(case) for case in accuracy.CASES]
+        return errors, [accuracy.NearSingular().track_default_fit(design) for design in accuracy.NEAR_SINGULAR]
+
+    errors, fits = tracked()
+    assert max(errors) == 1
+    assert max(fits) < 1.05
+    solve = lsqbench.solve
+    monkeypatch.setattr(lsqbench, "solve", lambda X, y: solve(X, y) * (1 + 9e-15))
+    assert min(tracked()[0]) > 30
+    monkeypatch.setattr(lsqbench, "solve", lambda X, y: 0.9 * solve(X, y))
+    assert min(tracked()[1]) > 1.05

@@ -19,6 +19,11 @@ def ratios(run):
     }
 
 
+def limits_for(width, limits):
+    """Where a width has no limit of its own yet, the one for the narrowest vectors stands in."""
+    return limits["256-bit"] | limits.get(width, {})
+
+
 def complaints(measured, limits):
     for name in sorted(measured.keys() | limits.keys()):
         if name not in measured:
@@ -40,9 +45,10 @@ def main():
     if arguments.refresh:
         limits[width] = {name: float(f"{HEADROOM * ratio:.3g}") for name, ratio in measured.items()}
         LIMITS.write_text(json.dumps(limits, indent=2, sort_keys=True, allow_nan=False) + "\n")
-    for name in sorted(measured.keys() & limits[width].keys()):
-        print(f"{name:<45} {measured[name]:8.3f} of at most {limits[width][name]:.3f}")
-    found = list(complaints(measured, limits[width]))
+    own = limits_for(width, limits)
+    for name in sorted(measured.keys() & own.keys()):
+        print(f"{name:<45} {measured[name]:8.3f} of at most {own[name]:.3f}")
+    found = list(complaints(measured, own))
     print("\n".join(f"FAILED: {text}" for text in found) or f"The gate passes ({width} limits).")
     return 1 if found else 0
 

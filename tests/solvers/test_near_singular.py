@@ -102,7 +102,10 @@ def test_light_rows_of_rounding_errors_add_no_rank(rng):
 def test_the_norm_changes_where_the_shortest_would_not_fit():
     rng = np.random.default_rng(0)
     start, duration = np.round(1.7e18 + 1e16 * rng.random(50), -4), 256.0 * rng.integers(1, 9, 50)
-    X, y = np.column_stack([start, start + duration, duration]), duration / 1000 + 1e-3 * rng.standard_normal(50)
+    X, y = (
+        np.column_stack([start, start + duration, duration]),
+        duration / 1000 + 1e-18 * start + 1e-3 * rng.standard_normal(50),
+    )
     model = lsqbench.fit(X, y)
     assert (
         exact_residual(X, y, model.coef) <= residual_limit(X, y) < exact_residual(X, y, lsqbench.exact_solution(X, y))

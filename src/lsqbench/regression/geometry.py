@@ -94,7 +94,7 @@ class Geometry:
         elif isinstance(method, ByRows):
             found |= _replaceable(np.linalg.qr(columns[:, method.equations.transposed.basis])[0])
         elif isinstance(method, Damped):  # those with a share in directions that only λ holds
-            found |= lengths(self._damped_inverse.T) * method.penalties.min() > 1e-6
+            found |= lengths(self._damped_inverse.T) * method.penalties[: len(found) if method.V is None else 1] > 1e-6
             found |= method.V is not None and _replaceable(method.V)
         return np.flatnonzero(found).tolist()
 

@@ -12,16 +12,14 @@ import numpy as np
 
 from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.stopping import U
-from lsqbench.solvers.refined.no_gap import solve_damped
-from lsqbench.solvers.refined.rank import pivot
+from lsqbench.solvers.refined.no_gap import Damped, solve_damped
+from lsqbench.solvers.refined.rank import SINGLE, pivot
 from lsqbench.solvers.refined.rounding import measure, round_solution
 from lsqbench.solvers.refined.scaled import Scaled, lengths
 from lsqbench.solvers.refined.solution import Norm, Solution
 from lsqbench.solvers.refined.ways import Way, ways_to_solve
 
 SLACK = 1.2  # times the best residual, plus `allowances`, counts as fitting
-# Roundoffs times ‖θ‖ that a stable solver leaves of the residual, by bytes per number. Less than that is luck.
-_USUAL = {8: 1.0, 4: 0.15}
 
 
 class Choice(NamedTuple):
@@ -40,12 +38,20 @@ class Choice(NamedTuple):
         return Choice(*(np.where(condition, theirs.T, ours.T).T for ours, theirs in zip(self, other, strict=True)))
 
 
+def _rounding_cost(dtype: np.dtype[Any], rank: Any) -> Any:
+    """The residual, per unit of ‖θ‖, that a stable solver in float64 seldom gets under once its θ is rounded.
+
+    To float32, that is a third of a roundoff on average. It is luckier the fewer directions its errors can take.
+    """
+    return U if dtype.itemsize == 8 else SINGLE * np.minimum(0.15, 0.33 * 0.05 ** (1 / np.maximum(0.6 * rank, 1)))
+
+
 def _measured(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> Choice:
     _, coef, errors = round_solution(problem, solution, dtype)
     (residuals, sizes), solutions = measure(problem, coef), np.empty(len(coef), object)
     solutions.fill(solution)
-    luck = _USUAL[dtype.itemsize] * np.finfo(dtype).epsneg if solution.norm == Norm.SCALED else U
-    ranks, bars = np.full(len(coef), solution.rank), np.maximum(residuals, luck * sizes)
+    cost = _rounding_cost(dtype, solution.rank) if solution.norm == Norm.SCALED else U
+    ranks, bars = np.full(len(coef), solution.rank), np.maximum(residuals, cost * sizes)
     return Choice(solutions, coef, errors, ranks, solution.least, residuals, sizes, bars)
 
 
@@ -83,6 +89,11 @@ def _first_that_fits(problem: Scaled, ways: Iterable[Way], dtype: np.dtype[Any],
     return choice
 
 
+def _unfitted(solution: Solution, side: int) -> float:
+    """What a damped solution could only have fitted with the columns past its rank."""
+    return solution.method.beyond_rank(side) if isinstance(solution.method, Damped) else 0.0
+
+
 def _with_what_matters(
     problem: Scaled, coarse: Choice, roundoffs: Floats, dtype: np.dtype[Any], allowed: Floats
 ) -> Choice:
@@ -95,16 +106,16 @@ def _with_what_matters(
     # Each direction of mere noise takes 1/freedom of the squared residual. This is far more than chance would give.
     by_chance = np.minimum(np.sqrt(1 + (dropped + 8 * np.sqrt(dropped) + 16) / freedom), SLACK)
     rounding = np.minimum(4 * roundoffs.max() * (problem.y_lengths() + coarse.sizes), allowed)
-    matters = (coarse.least > by_chance * fine.bars + rounding) & (dropped > 0)
+    at_rank = np.hypot(fine.least, [_unfitted(solution, side) for side, solution in enumerate(coarse.solutions)])
+    matters = (np.maximum(coarse.least, at_rank) > by_chance * fine.bars + rounding) & (dropped > 0)
     better = below_full_rank & (matters | (coarse.residuals > SLACK * fine.bars + allowed))
     choice = coarse.unless(better, fine)
 
     # Coefficients between the two can fit better than either, if their rounding errors cancel. That is tried
     # unless the fine answer is sure of its last digit, or a clear gap makes such luck unlikely.
-    cost = np.finfo(dtype).epsneg * fine.sizes
-    gap = np.isfinite(coarse.errors)
-    doubtful = choice.residuals > SLACK * np.hypot(fine.least, gap * _USUAL[4] * cost) + allowed
-    doubtful &= below_full_rank & ~(better & (cost < problem.y_lengths()))
+    lucky = np.isfinite(coarse.errors) * _rounding_cost(dtype, coarse.ranks) * fine.sizes
+    doubtful = below_full_rank & (choice.residuals > SLACK * np.hypot(fine.least, lucky) + allowed)
+    doubtful &= ~(better & (np.finfo(dtype).epsneg * fine.sizes < problem.y_lengths()))
     if doubtful.any():
         pivots = pivot(problem.columns, roundoffs)
         for share in (2.0**-3, 2.0**-6, 2.0**-12):

@@ -9,7 +9,7 @@ from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels.correction import PROGRESS
 from lsqbench.kernels.residuals import HEADROOM
 from lsqbench.kernels.stopping import U
-from lsqbench.kernels.triangular import MARGIN, inverse_norm
+from lsqbench.kernels.triangular import inverse_norm
 from lsqbench.solvers.factor import triangle_of
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
@@ -18,8 +18,9 @@ from lsqbench.solvers.refined.scaled import Scaled, lengths
 from lsqbench.solvers.refined.steering import STEERS_BELOW, Steering, steering_for
 
 MARGIN_BITS = 12  # for the conditioning of the problem that C goes into
+_FADING_FROM = 1e12  # κ of a basis beside which only an exact dependency leaves a gap
 _EXACT_UP_TO = 2e13  # κ of a basis beside which an exact dependency is still looked for
-_NOISE_SHARE = 1e-3  # of a dependency's largest term, above which no term is taken for noise
+_NOISE_SHARE = 1e-3  # of a dependency's largest term, under which a term that could be noise is taken for it
 
 
 class Dependencies(NamedTuple):
@@ -76,9 +77,9 @@ def independent_columns(problem: Scaled, basis: Exponents, beside: Exponents) ->
     return None if steering is None else Independent(matrix, steering), R[len(basis) :]
 
 
-def fades_out(problem: Scaled, pivots: Pivots, roundoffs: Floats) -> bool:
+def fades_out(problem: Scaled, pivots: Pivots) -> bool:
     """A quick sign that the spectrum has no gap: the basis is barely independent, and its span is missed."""
-    if not len(pivots.others) or MARGIN * pivots.kappa * roundoffs[pivots.others].max() < _NOISE_SHARE:
+    if not len(pivots.others) or pivots.kappa < _FADING_FROM:
         return False
     if pivots.kappa > _EXACT_UP_TO:
         return True
@@ -88,6 +89,17 @@ def fades_out(problem: Scaled, pivots: Pivots, roundoffs: Floats) -> bool:
     found = problem.on_basis(pivots.basis).sweep(theta[:, :2], furthest)
     steering.correct(found.gradients, theta, progress)
     return bool(progress["step"][0] ** 2 < found.squares[0] / 2 > (U * U * 2.0 ** (HEADROOM + 20)) ** 2)
+
+
+def _noise(C: Floats, misses: Floats, sensitivities: Floats, basis: Floats) -> Flags:
+    """The entries that only fit rounding errors. In other units, they could outweigh the real ones."""
+    sizes = np.abs(C)
+    suspect, small = sizes < misses[:, None] * sensitivities, sizes < _NOISE_SHARE * sizes.max(axis=1, keepdims=True)
+    # On ill-conditioned columns noise can be large. But then it cancels, and the dependency holds without it.
+    for j in (suspect & ~small).any(axis=1).nonzero()[0]:
+        without = triangle_of(np.vstack([basis[~suspect[j]], C[j] * suspect[j] @ basis]).T)
+        small[j] |= abs(without[-1, -1]) <= misses[j]
+    return suspect & small
 
 
 def find_dependencies(problem: Scaled, pivots: Pivots, roundoffs: Floats, bits: Exponents | int) -> Dependencies | None:
@@ -103,9 +115,7 @@ def find_dependencies(problem: Scaled, pivots: Pivots, roundoffs: Floats, bits: 
             return None
         C, misses = words[:, :-1] * 2.0**-HEADROOM, least * 2.0**-HEADROOM
     sensitivities = lengths(independent.steering.inverse().T) if misses.any() else np.zeros(len(basis))
-    # In other units, an entry that only fits rounding errors could outweigh the real ones.
-    sizes = np.abs(C[:, 0])
-    noise = sizes < np.minimum(8 * misses[:, None] * sensitivities, _NOISE_SHARE * sizes.max(axis=1, keepdims=True))
+    noise = _noise(C[:, 0], 8 * misses, sensitivities, problem.R[basis])
     found = Dependencies(
         independent, others, projected[len(others) :], C * ~noise[:, None], C[:, 0] * noise, misses, sensitivities
     )

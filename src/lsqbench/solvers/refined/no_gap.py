@@ -30,6 +30,11 @@ class Damped(NamedTuple):
     penalties: Floats  # λ
     V: Floats | None  # for a wide X, orthonormal columns that span its rows
 
+    def beyond_rank(self, side: int) -> float:
+        """The length of the part of Qᵀy that the basis cannot fit."""
+        columns = np.vstack([self.problem.R[self.basis], self.problem.projected[side]])
+        return abs(triangle_of(columns.T)[-1, -1])
+
 
 def _each_times(vectors: Floats, A: Floats | None) -> Floats:
     """One at a time: in a matrix product, the bits of one would depend on the others."""

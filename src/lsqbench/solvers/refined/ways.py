@@ -45,10 +45,10 @@ def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[Way]:
     revealing = pivots.revealing
     if not (revealing and pivots.rank == min(rows, cols)) and (balanced := balanced_columns(problem)) is not None:
         found = pivot(balanced, roundoffs)
-        if found.rank >= pivots.rank + revealing and found.revealing:
+        if found.revealing and (found.rank, -100 * found.kappa) > (pivots.rank, -pivots.kappa):
             for solution in _at_rank(problem, balanced, found, roundoffs):
                 yield solution, False
-    if revealing and not fades_out(problem, pivots, roundoffs):
+    if revealing and not fades_out(problem, pivots):
         for solution in _at_rank(problem, problem.columns, pivots, roundoffs):
             yield solution, _ends(solution)
     yield solve_damped(problem, pivots, roundoffs), True

@@ -103,7 +103,7 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
         rows = known[judged] = known.get(judged) or _transposed(problem, judged)
         pivots = pivot(rows.columns, roundoffs := np.full(count, roundoff))
-        if not pivots.revealing or fades_out(rows, pivots, roundoffs):
+        if not pivots.revealing or fades_out(rows, pivots):
             return
         bits = 2 * MARGIN_BITS + spread + int(math.log2(Steering.by(pivots.rotated[pivots.basis]).inverse_norm))
         dependencies = find_dependencies(rows, pivots, roundoffs, bits)

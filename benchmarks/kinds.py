@@ -1,0 +1,70 @@
+"""The kinds of problem that take the default off its easy path, for asv and the gate. Only append to them."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+
+Problem = tuple[np.ndarray, np.ndarray]
+
+
+def _noise(rng: Generator, X: np.ndarray, *sides: int) -> Problem:
+    return X, rng.standard_normal((*X.shape[:-1], *sides))
+
+
+def _gaussian(*shape: int, sides: tuple[int, ...] = ()) -> Callable[[Generator], Problem]:
+    return lambda rng: _noise(rng, rng.standard_normal(shape), *sides)
+
+
+def graded(rng: Generator, rows: int, cols: int, kappa: float) -> Problem:
+    """With a residual as large as the fit."""
+    V = np.linalg.qr(rng.standard_normal((cols, cols)))[0]
+    X = rng.standard_normal((rows, cols)) * np.geomspace(1, 1 / kappa, cols) @ V
+    return X, X @ rng.standard_normal(cols) + rng.standard_normal(rows)
+
+
+def _centred(rng: Generator) -> Problem:
+    X = rng.standard_normal((100, 2500))
+    return _noise(rng, X - X.mean(axis=0))
+
+
+def _dummies(rng: Generator) -> Problem:
+    sets = (np.eye(levels)[rng.integers(levels, size=5000)] for levels in (100, 20))
+    return _noise(rng, np.column_stack([np.ones(5000), *sets, rng.standard_normal((5000, 4))]))
+
+
+def _heavy_row(rng: Generator) -> Problem:
+    X, y = _gaussian(5000, 20)(rng)
+    X[7], y[7] = 1e18 * X[7], 1e18 * y[7]
+    return X, y
+
+
+KINDS: dict[str, Callable[[Generator], Problem]] = {
+    "tiny": _gaussian(3, 2),
+    "many-sides-small": _gaussian(100, 3, sides=(2000,)),
+    "many-sides-large": _gaussian(2000, 100, sides=(100,)),
+    "kappa-1e10": lambda rng: graded(rng, 30_000, 20, 1e10),
+    "kappa-1e13": lambda rng: graded(rng, 30_000, 20, 1e13),
+    "wide-centred": _centred,
+    "wide-repeated-row": lambda rng: _noise(rng, rng.standard_normal((100, 1500))[np.arange(-1, 100)]),
+    "low-rank": lambda rng: _noise(rng, rng.standard_normal((2000, 20)) @ rng.standard_normal((20, 200))),
+    "dummies": _dummies,
+    "kernel": lambda rng: _noise(rng, np.exp(-100 * np.subtract.outer(*map(np.linspace, (0, 0), (1, 1), (1000, 100))) ** 2)),
+    "degree-29": lambda rng: _noise(rng, np.vander(np.linspace(0, 1, 1000), 30)),
+    "hilbert": lambda rng: _noise(rng, 1 / np.add.outer(np.arange(1, 201), np.arange(200))),
+    "heavy-row": _heavy_row,
+    "stack-20x3": _gaussian(2000, 20, 3),
+    "stack-500x20": _gaussian(50, 500, 20),
+}
+
+
+def problem(kind: str) -> Problem:
+    return KINDS[kind](np.random.default_rng(0))
+
+
+def check_fit(X: np.ndarray, y: np.ndarray, coef: np.ndarray) -> None:
+    """The last problem, and the last column of y, must be fitted as well as NumPy fits them."""
+    X, y, coef = (X[-1], y[-1], coef[-1]) if X.ndim == 3 else (X, y, coef)
+    y, coef = (y[:, -1], coef[:, -1]) if y.ndim == 2 else (y, coef)
+    ours, theirs = (np.linalg.norm(y - X @ found) for found in (coef, np.linalg.lstsq(X, y)[0]))
+    assert ours <= 1.001 * theirs + 1e-12 * np.linalg.norm(y)
