@@ -17,7 +17,7 @@ from lsqbench.kernels.vectors import Array, Code, Value, Variable, emitted, lane
 
 ABREAST = 4  # sums in flight, which hide the latency of a multiply-add
 STRIDE = ABREAST * LANES  # rows that are taken at a time
-_LOST = 16 * 2.0**-53  # of an anchor: four times the most that one product hands down
+_LOST = 5 * 2.0**-53  # of an anchor: four times the most that rounding its sum can lose
 
 
 def _add_product(total: Variable, x: Value, factor: Value) -> Value:
@@ -129,7 +129,7 @@ def subtract_anchored(
     used, size, has_low = len(basis), absolute_sum(theta[0]), absolute_sum(theta[1]) != 0
     while used and theta[0, used - 1] == 0:
         used -= 1
-    _subtract(tile, basis, used, stop, theta, has_low, size, _LOST * (used + 1), len(tile) - 1, r, queue, words)
+    _subtract(tile, basis, used, stop, theta, has_low, size, _LOST * (used + 2), len(tile) - 1, r, queue, words)
 
 
 @emitted
@@ -141,14 +141,14 @@ def _dot(
     last: Value,
     stop: Value,
     r: Array,
-    r_length: Value,
+    bound: Value,
     shrink: Value,
     totals: Array,
     queue: Array,
     count: int,
 ) -> None:
     columns = [basis[(first + k).smaller(last)] for k in range(ABREAST)]
-    sums = [_Sum(count, r_length, shrink, r.zeros()) for _ in columns]
+    sums = [_Sum(count, bound, shrink, r.zeros()) for _ in columns]
     pieces = [queue[column + 1] + stop * 4 for column in columns]
     for row in code.loop(stop * 0, stop, STRIDE):
         for k, piece in enumerate(pieces):
@@ -167,15 +167,15 @@ def dot_anchored(
     basis: Exponents,
     stop: int,
     r: Floats,
-    r_length: float,
+    bound: float,
     totals: Floats,
     sums: Floats,
     queue: Queue,
     words: Any,
 ) -> None:
-    """sums ← sums + Xᵀr, for columns no longer than one. `totals` is scratch, a vector wider than `sums`."""
+    """sums ← sums + Xᵀr, where no Σ|xr| is over `bound`. `totals` is scratch, a vector wider than `sums`."""
     for first in range(0, len(basis), ABREAST):
-        _dot(tile, basis, first, len(basis) - 1, stop, r, r_length, _LOST * stop, totals, queue, words)
+        _dot(tile, basis, first, len(basis) - 1, stop, r, bound, _LOST * (stop + 1), totals, queue, words)
     for j in range(len(basis)):
         sums[0, j], lost = two_sum(sums[0, j], totals[0, j])
         if len(words) == 2:

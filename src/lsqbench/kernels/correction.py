@@ -90,13 +90,12 @@ def assess(
 ) -> int:
     """Give each side its verdict, if ‖Re‖ is to be at most `wanted`. Returns how many go on."""
     count, going = thetas.shape[1] - 1, 0
-    amplification = math.sqrt(thetas.shape[2]) * inverse_norm
     for side in range(len(thetas)):
         state = progress[side]
         if state["verdict"] != GO_ON:
             continue
         step, size, residual = state["step"], absolute_sum(thetas[side, 0]), math.sqrt(squares[side])
-        noise = stopping.pass_noise(size, residual, amplification, count)
+        noise = stopping.pass_noise(size, residual, inverse_norm, thetas.shape[2], count)
         state["verdict"] = stopping.verdict(
             step, state["previous"] or math.inf, shrink * step, noise, wanted[side], count
         )

@@ -74,7 +74,8 @@ def _one_side(
     squares = sum_of_squares(r[0, :stop])
     if len(gradients):
         if len(words) <= 3:
-            dot_anchored(tile, basis, stop, r, math.sqrt(squares), terms, gradients[side], queue, words)
+            bound = math.sqrt(squares * min(sum_of_squares(tile[-1, :stop]), 1.0))  # on Σ|xr|, by Cauchy–Schwarz
+            dot_anchored(tile, basis, stop, r, bound, terms, gradients[side], queue, words)
         else:
             dot_in_words(tile, basis, stop, r, lanes[side * len(words) : (side + 1) * len(words)], words)
     return squares

@@ -7,6 +7,7 @@ from lsqbench.kernels.jit import helper, part
 
 U = 2.0**-53
 AIM = U / 8  # relative error at which rounding to float64 is all that is left
+WORD_BITS = 48  # bits that each word is trusted for: 53, less the growth of long sums
 # Two words serve easy problems and three a large κ²ρ. Five settle coefficients that are exactly
 # zero, and the last spans the exponent range, for such a zero beside columns in extreme units.
 WORD_COUNTS = (2, 3, 5, 24)
@@ -25,20 +26,25 @@ def shrinkage(cols: int, inverse_norm: float) -> float:
 
 
 @helper
-def pass_noise(size: float, residual: float, amplification: float, count: int) -> float:
+def pass_noise(size: float, residual: float, inverse_norm: float, cols: int, count: int) -> float:
     """What a pass's own rounding may add to ‖Re‖, through r and through Xᵀr. `size` is ‖θ‖₁."""
-    bits = 96 if count == 2 else 45 * count  # 53 a word, less the growth of long sums and the room under anchors
-    return math.ldexp(size + (1 + amplification) * residual, -bits) + _UNDERFLOW
+    long_sums = max(1.0, cols / 32)
+    through_r = size * (long_sums if count == 2 else long_sums * long_sums)
+    bits = WORD_BITS * count - 2 * (count == 3)  # the second anchor takes some room
+    return math.ldexp(through_r + (1 + math.sqrt(cols) * inverse_norm) * residual, -bits) + _UNDERFLOW
 
 
 @helper
 def verdict(step: float, previous: float, left: float, noise: float, wanted: float, count: int) -> int:
     """After a step that left an error of at most `left` + `noise`."""
-    if not left + noise < math.inf or step > max(previous / 2, 4 * noise):
+    most_words = count == WORD_COUNTS[-1]
+    if not left + noise < math.inf:
         return STALLED
+    if step > max(previous / 2, 4 * noise):  # R is too poor, unless the passes are noisier than was thought
+        return STALLED if most_words else WIDEN
     if left + noise <= wanted:
         return DONE
-    if count == WORD_COUNTS[-1]:
+    if most_words:
         return DONE if step <= 4 * noise else GO_ON
     # More words cost several times as much, so first get all that these can give.
     return WIDEN if 8 * noise > wanted and left <= 8 * noise else GO_ON
