@@ -122,5 +122,5 @@ class OneCore(_Timed):
             os.sched_setaffinity(int(thread), cores)
 
     def time_solve(self) -> None:
-        with mock.patch("os.sched_getaffinity", lambda _: self.cores):
+        with mock.patch("os.sched_getaffinity", return_value=self.cores):
             lsqbench.solve(self.X, self.y, solver="householder")

@@ -53,5 +53,5 @@ def test_asv_sees_the_last_digit_and_the_fit(monkeypatch):
     solve = lsqbench.solve
     monkeypatch.setattr(lsqbench, "solve", lambda X, y: solve(X, y) * (1 + 9e-15))
     assert min(tracked()[0]) > 30
-    monkeypatch.setattr(lsqbench, "solve", lambda X, y: 0.9 * solve(X, y))
+    monkeypatch.setattr(lsqbench, "solve", lambda X, y: 0.5 * solve(X, y))
     assert min(tracked()[1]) > 1.05

@@ -81,3 +81,25 @@ def test_a_very_wide_problem_builds_no_huge_gram_matrix():
         lsqbench.solve(X, [1, 2], "cholesky")
     result = lsqbench.compare(X[:, :3000], [1, 2], ["cholesky", "refined"])
     assert ([row.status for row in result], result.safe) == (["skipped", "ok"], ["refined"])
+
+
+def test_the_verdict_names_the_true_cause():
+    def verdict(X):
+        return " ".join(lsqbench.compare(X, X[:, 0] + np.sin(np.arange(len(X))), ["lapack-qr"]).verdict)
+
+    a, b = np.random.default_rng(0).standard_normal((2, 40))
+    heavy = np.column_stack([a, b]) * np.where(np.arange(40) == 3, 1e16, 1)[:, None]
+    assert "rows far outweigh" in verdict(heavy)
+    assert "Only the fit is determined" in verdict(years := np.vander(np.arange(1980.0, 2020), 7))
+    assert not any(text in verdict(X) for X in (heavy, years) for text in ("but for rounding", "Drop", "collinear"))
+    assert "dependent but for rounding: x0, x1, x2." in verdict(np.column_stack([a, b, 0.1 * a + 0.3 * b]))
+    assert "Integers past 2^53 were rounded to float64 in: x1." in verdict(
+        np.vander(2**60 + 999 * np.arange(9), 2)[:, ::-1]
+    )
+
+
+def test_a_table_even_if_the_default_finds_no_answer():
+    X, y = np.float32([[1e-30], [2e-30]]), np.float32([1e30, 2e30])
+    result = lsqbench.compare(X, y, ["refined", "householder"])
+    assert [score.status for score in result] == ["breakdown", "breakdown"]
+    assert result.coef == pytest.approx(1e60)

@@ -37,15 +37,15 @@ def solve_full_rank(problem: Scaled, steering: Steering) -> Solution:
 
     # This goal ignores the columns' units, so rescaling one by a power of two changes no other bit.
     thetas, bounds, least = refine(steering, guesses.copy(), sweep, every_last_bit)
-    bounds, reach, slack = bounds * inverse_norm, reach_of(thetas), 0.0
+    bounds, reach = bounds * inverse_norm, reach_of(thetas)
     again = (bounds > AIM * reach) & np.isfinite(bounds)
     if again.any():  # a negligible coefficient is, in the user's units, among the largest
         first, settled = thetas[:, :2].copy(), np.abs(thetas[:, :1]) * AIM >= bounds[:, None, None]
         thetas, closer, _ = refine(steering, thetas, sweep, lambda now, *_: AIM * reach_of(now) / inverse_norm, again)
         bounds, reach = np.where(again, closer * inverse_norm, bounds), reach_of(thetas)
-        thetas, slack = np.where(settled, first, thetas[:, :2]), U * again
+        thetas = np.where(settled, first, thetas[:, :2])
     words = without_noise(thetas[:, :2], bounds)
     errors = np.where(np.isfinite(bounds), 0.0, np.inf)
     np.divide(bounds, reach, out=errors, where=words[:, 0].any(axis=1))
     words = times_power_of_two(words, problem.shifts[:, None])
-    return Solution(words, 2 * (errors + slack), least, least, cols, Norm.USER, Independent(problem.matrix, steering))
+    return Solution(words, 2 * (errors + U * again), least, least, cols, Norm.USER, Independent(problem.matrix, steering))

@@ -21,7 +21,7 @@ class SmallSolver:
 
     def __init__(self, cols: int, types: tuple[np.dtype[Any], np.dtype[Any]], roundoff: float) -> None:
         self._cols, self._types, self._limit = cols, types, clear_below(cols, roundoff)
-        self._variant = small_solver(*types, 2), (0, 0)
+        self._variant: tuple[Any, tuple[int, ...]] = small_solver(*types, 2), (0, 0)
 
     def solve(self, X: Floats, Y: Floats) -> tuple[Floats, Any]:
         """Coefficients for a stack, and None if all are finite. Those that are not need `analyse`.
