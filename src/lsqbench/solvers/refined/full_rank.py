@@ -48,4 +48,6 @@ def solve_full_rank(problem: Scaled, steering: Steering) -> Solution:
     errors = np.where(np.isfinite(bounds), 0.0, np.inf)
     np.divide(bounds, reach, out=errors, where=words[:, 0].any(axis=1))
     words = times_power_of_two(words, problem.shifts[:, None])
-    return Solution(words, 2 * (errors + U * again), least, least, cols, Norm.USER, Independent(problem.matrix, steering))
+    return Solution(
+        words, 2 * (errors + U * again), least, least, cols, Norm.USER, Independent(problem.matrix, steering)
+    )
