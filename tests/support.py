@@ -9,11 +9,20 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies
 
+from lsqbench.measure.study import Study
 from lsqbench.solvers.registry import SOLVERS
+from lsqbench.topics import experiments
 
 ROOT = Path(__file__).parent.parent
+REFERENCE = ROOT / "results/reference"
+FORMAT_1 = ROOT / "tests/formats/1"  # as release 0.1.0 wrote them, less most of the run's drawings
 INSTALLED = [name for name, solver in SOLVERS.items() if solver.installed]
 generators = strategies.integers(0, 2**32).map(np.random.default_rng)
+
+
+def measure(topic, **options):
+    """The rows of a topic's first table."""
+    return next(experiments()[topic].run(Study(**options)))[1]
 
 
 def rational(A):

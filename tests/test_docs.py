@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from support import ROOT
 
-from lsqbench.experiments import EXPERIMENTS
-from lsqbench.figures import FIGURES
 from lsqbench.problems.families import FAMILIES
+from lsqbench.report.figures import charts
 from lsqbench.solvers.registry import SOLVERS
+from lsqbench.topics import experiments
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -43,7 +43,7 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "names"), [("solvers", SOLVERS), ("problems", FAMILIES), ("results", EXPERIMENTS), ("gallery", FIGURES)]
+    ("page", "names"), [("solvers", SOLVERS), ("problems", FAMILIES), ("results", experiments()), ("gallery", charts())]
 )
 def test_every_name_is_documented(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")

@@ -8,8 +8,13 @@ from hypothesis import strategies as st
 from support import generators
 
 from lsqbench import metrics
-from lsqbench.scoring import Attempt, Judge, attempt
+from lsqbench.measure.attempts import Attempt, attempt
+from lsqbench.measure.scoring import Judge
+from lsqbench.measure.study import Study
+from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.external import choose_solvers
+from lsqbench.solvers.registry import SOLVERS, Package, Solver
 
 
 @given(rng=generators, rows=st.integers(2, 9), power=st.sampled_from([0, 700, -700]))
@@ -26,6 +31,30 @@ def test_scores_against_their_definitions(rng, rows, power):
     assert optimal / 1.4143 <= score.backward_error <= optimal * 1.0001
     assert score.forward_error == pytest.approx(norm(coef - exact) / norm(exact), rel=1e-6)
     assert score.fitted_error == pytest.approx(norm(X @ (coef - exact)) / norm(X @ exact), rel=1e-6)
+
+
+@given(rng=generators, rows=st.integers(2, 9))
+def test_the_backward_error_with_unit_columns_is_that_of_the_scaled_problem(rng, rows):
+    X, y = rng.standard_normal((rows, 4)), rng.standard_normal(rows)
+    X /= np.linalg.norm(X, axis=0)
+    coef, units = np.linalg.lstsq(X, y)[0] + 1e-3 * rng.standard_normal(4), 2.0 ** rng.integers(-200, 200, 4)
+    scaled = Judge(X, y).score("x", Attempt("ok", coef))
+    in_units = Judge(X * units, y).score("x", Attempt("ok", coef / units))
+    assert in_units.unit_backward_error == pytest.approx(scaled.backward_error, rel=1e-6)
+
+
+def test_a_declared_solver_gets_the_seed_and_reports_its_iterations(monkeypatch):
+    def method(X, y, seed=0):
+        return Answer(np.linalg.lstsq(X, y)[0], iterations=seed + 1)
+
+    monkeypatch.setitem(SOLVERS, "random", Solver("random", method, "", takes_seed=True))
+    monkeypatch.setitem(SOLVERS, "absent", Solver("absent", method, "", needs=Package("no-such", "no_such")))
+    field = Study(solvers=["random", "svd", "absent"], seed=6).field
+    assert [(t.status, t.iterations, t.note) for t in run_trials(field, Setting("geometric", 6, 2, 10, 0))] == [
+        ("ok", 7, ""),
+        ("ok", None, ""),
+        ("skipped", None, "no-such is not installed"),
+    ]
 
 
 def test_digits_see_a_wrong_small_coefficient_of_a_large_column():

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from lsqbench.errors import BreakdownError as BreakdownError
     from lsqbench.exact import condition_number as condition_number
     from lsqbench.exact import exact_solution as exact_solution
-    from lsqbench.figures import figure as figure
     from lsqbench.problems.generate import Problem as Problem
     from lsqbench.problems.generate import make_problem as make_problem
     from lsqbench.regression import fit as fit
     from lsqbench.regression.result import Fit as Fit
-    from lsqbench.scoring import Score as Score
+    from lsqbench.report.figures import figure as figure
+    from lsqbench.results.scores import Score as Score
     from lsqbench.solvers import solve as solve
 
 # Each name loads on first use, so that `lsqbench --help` waits for neither NumPy nor Numba.
@@ -29,12 +29,12 @@ _HOMES = {
     "Problem": "problems.generate",
     "fit": "regression",
     "Fit": "regression.result",
-    "figure": "figures",
+    "figure": "report.figures",
     "compare": "comparison",
     "Comparison": "comparison",
     "audit": "auditing",
     "Audit": "auditing.findings",
-    "Score": "scoring",
+    "Score": "results.scores",
 }
 __all__ = list(_HOMES)
 

@@ -13,14 +13,19 @@ from lsqbench.errors import BreakdownError
 from lsqbench.exact.reference import Reference, require_within_reach
 from lsqbench.frames import single_columns
 from lsqbench.inputs import Flags, Floats, as_regression, column_names, largest_magnitudes
+from lsqbench.measure.attempts import Attempt
+from lsqbench.measure.scoring import Judge, forward_score
+from lsqbench.measure.timing import Stopwatch
+from lsqbench.prose import aligned
 from lsqbench.regression.geometry import NOTABLE_KAPPA
 from lsqbench.regression.result import Fit
 from lsqbench.regression.systems import System
+from lsqbench.results.schema import tabulate
+from lsqbench.results.scores import Score, Status
 from lsqbench.rounding import conversion_notes
-from lsqbench.scoring import Attempt, Judge, Score, attempt, forward_score, warm_up
 from lsqbench.solvers.external import Function, choose_solvers
 from lsqbench.text import listed, printable
-from lsqbench.timing import settle
+from lsqbench.topics.comparison.grids import scores_grid
 from lsqbench.verdict import causes
 
 _HOPELESS_GRAM = 2000  # columns past which it is not worth waiting to see a wide problem fail
@@ -55,13 +60,8 @@ class Comparison(Sequence[Score]):
         return {score.solver: score for score in self.scores}[key] if isinstance(key, str) else self.scores[key]
 
     def __repr__(self) -> str:
-        lines = [f"{'solver':<18} {'digits':>6} {'backward':>9} {'rank':>5} {'seconds':>9}  status"]
-        for s in self.scores:
-            rank = "" if s.rank is None else s.rank
-            lines.append(
-                f"{s.solver:<18} {s.digits:>6.1f} {s.backward_error:>9.1e} {rank:>5} {s.seconds:>9.1e}  {s.status}"
-            )
-        return "\n".join(map(printable, [*lines, *self.verdict]))
+        lines = aligned(scores_grid(tabulate(Score, self.scores)))
+        return "\n".join([*lines, *map(printable, self.verdict)])
 
 
 def compare(
@@ -86,21 +86,13 @@ def compare(
     if exact:
         require_within_reach(rows, cols, "Go on without it with --no-exact (exact=False in Python)")
 
-    attempts, single = {}, single_columns(X)
+    attempts, single, stopwatch = {}, single_columns(X), Stopwatch(budget=0.005)
     for solver in (chosen.knowing(single) for chosen in choose_solvers(solvers)):
         progress(solver.name)
-        if solver.forms_gram and cols > max(rows, _HOPELESS_GRAM):
-            attempts[solver.name] = Attempt("skipped", note=f"XᵀX would be {cols} × {cols}, and singular")
-            continue
-        if solver.streams:
-            attempt(solver, design, target)  # compiles whichever kernels this input needs
-            if design.size > 500_000:
-                settle()
+        if solver.square_workspace and cols > max(rows, _HOPELESS_GRAM):
+            attempts[solver.name] = Attempt(Status.SKIPPED, note=f"XᵀX would be {cols} × {cols}, and singular")
         else:
-            warm_up(solver)
-        result = attempt(solver, design, target)
-        # A first call pays for cold caches, which matters only if it was short.
-        attempts[solver.name] = attempt(solver, design, target, 0.005) if result.seconds < 0.02 else result
+            attempts[solver.name] = stopwatch.time_solver(solver, design, target)
 
     progress("exact solution" if exact else "refined solution")
     truth: Reference | Fit
@@ -151,7 +143,7 @@ def compare(
 
 def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[str]:
     yield f"Safe here, with at least {enough} correct digits: {', '.join(safe) or 'none'}."
-    unsafe = [score for score in scores if score.solver not in safe and score.status != "skipped"]
+    unsafe = [score for score in scores if score.solver not in safe and score.status != Status.SKIPPED]
     if unsafe:
         reasons = (f"{s.solver} ({s.status if math.isnan(s.digits) else f'{s.digits:.1f} digits'})" for s in unsafe)
         yield f"Not safe: {', '.join(reasons)}."

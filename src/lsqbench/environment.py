@@ -11,6 +11,7 @@ import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is listed
 from threadpoolctl import threadpool_info
 
 from lsqbench.kernels.vectors import VECTOR_BYTES
+from lsqbench.solvers.registry import SOLVERS
 from lsqbench.solvers.threads import thread_limit
 
 _PACKAGES = (
@@ -58,4 +59,9 @@ def describe() -> dict[str, Any]:
             for pool in threadpool_info()
             if pool["user_api"] == "blas"
         ],
+        # So that a folder can be drawn without importing a solver, and by a release that has other ones.
+        "registered": {
+            name: {"summary": solver.summary, "law": solver.law, "groups": solver.groups}
+            for name, solver in SOLVERS.items()
+        },
     }

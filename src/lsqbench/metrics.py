@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lsqbench.inputs import Floats
+from lsqbench.traits import Law
 
 MAX_DIGITS = 16.0
 
@@ -45,20 +46,45 @@ def certified_digits(coef: Floats, certified: Floats) -> float:
     return min(max(-math.log10(worst), 0.0), 15.0) if worst else 15.0
 
 
-def normalised_svd(X: Floats) -> tuple[Floats, Floats]:
-    """The singular values of X/‖X‖₂, and Vᵀ."""
-    scaled = np.ldexp(X, -np.frexp(max(X.max(), -X.min()))[1], dtype=np.float64)
-    _, values, Vt = np.linalg.svd(np.linalg.qr(scaled, mode="r"), full_matrices=False)
-    return values / (values[0] or 1), Vt
+class Spectrum(NamedTuple):
+    """Of X/‖X‖₂."""
+
+    values: Floats
+    Vt: Floats
 
 
-def backward_error(values: Floats, Vt: Floats, size: float, residual: float, gradient: Floats) -> float:
+class Spectra(NamedTuple):
+    given: Spectrum
+    unit: Spectrum  # of A, which is X with every column scaled to length one
+    weights: Floats  # each column's length, times ‖A‖₂/‖X‖₂
+
+
+def spectra(X: Floats) -> Spectra:
+    """Both from one QR, which is as accurate for a short column as for a long one."""
+    R = np.linalg.qr(np.ldexp(X, -np.frexp(max(X.max(), -X.min()))[1], dtype=np.float64), mode="r")
+    lengths = np.hypot.reduce(R, axis=0, initial=0.0)
+    found, norms = [], []
+    for triangle in (R, R / np.where(lengths > 0, lengths, 1)):
+        _, values, Vt = np.linalg.svd(triangle, full_matrices=False)
+        norms.append(values[0] or 1)
+        found.append(Spectrum(values / norms[-1], Vt))
+    return Spectra(found[0], found[1], lengths * (norms[1] / norms[0]))
+
+
+def backward_error(spectrum: Spectrum, size: float, residual: float, gradient: Floats) -> float:
     """The least ‖ΔX‖/‖X‖ that would make θ̂ exact, by Karlson and Waldén's estimate (within √2).
 
     It is ‖(‖θ̂‖²XᵀX + ‖r‖²I)^(−1/2) Xᵀr‖ for ‖X‖ = 1. `size`, `residual` and `gradient` are ‖θ̂‖, ‖r‖ and
     Xᵀr, on any common scale.
     """
-    return math.hypot(*(Vt @ gradient / np.hypot(size * values, residual))) if residual else 0.0
+    return math.hypot(*(spectrum.Vt @ gradient / np.hypot(size * spectrum.values, residual))) if residual else 0.0
+
+
+def unit_backward_error(of: Spectra, coef: Floats, size: float, residual: float, gradient: Floats) -> float:
+    """The same with unit columns, so that a change to a short column cannot hide behind a long one."""
+    direction = np.divide(coef, np.abs(coef).max() or 1, dtype=np.float64)
+    stretch = _relative(of.weights * direction, direction)
+    return backward_error(of.unit, size * stretch, residual, gradient / np.where(of.weights > 0, of.weights, 1))
 
 
 def stable_bound(kappa: float, rho: float, u: float) -> float:
@@ -69,6 +95,10 @@ def stable_bound(kappa: float, rho: float, u: float) -> float:
 def normal_equations_bound(kappa: float, rho: float, u: float) -> float:
     """The same for a method that rounds XᵀX: uκ²(1 + ρ)."""
     return u * kappa * kappa * (1 + rho)
+
+
+# Refinement starts from a stable answer, so this much holds even where it cannot converge.
+BOUNDS = {Law.SQUARED: normal_equations_bound, Law.STABLE: stable_bound, Law.LAST_DIGIT: stable_bound}
 
 
 class Slope(NamedTuple):

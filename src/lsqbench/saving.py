@@ -31,6 +31,6 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 def remove_partial_files(folder: Path) -> None:
     """Those that a killed process left in a results folder."""
-    for part in ("", "figures", "snippets"):
+    for part in ("", "figures", "snippets", "frames"):
         for partial in (folder / part).glob(f".*{_PARTIAL}"):
             partial.unlink(missing_ok=True)

@@ -1,9 +1,10 @@
 import csv
 import json
+import re
 
 import numpy as np
 import pytest
-from support import INSTALLED, rational_solution
+from support import INSTALLED, ROOT, rational_solution
 
 import lsqbench
 
@@ -44,6 +45,23 @@ def test_names_stay_text_everywhere(command, tmp_path):
     assert command("plot", "result")[0] == 0
     assert (tmp_path / "result/report.html").read_text("utf-8") == page
     assert command("compare", "data.csv", "--out", "result")[0] == 2
+
+
+def test_unit_columns_show_the_backward_error_that_units_hide(command):
+    found = json.loads(command("compare", ROOT / "examples/sensor.csv", "--solver", "inverse,scipy,svd", "--json")[1])
+    inverse, stable, truncated = found["solvers"]
+    assert inverse["backward_error"] < truncated["backward_error"] < 1e-14
+    assert stable["unit_backward_error"] * 100 < inverse["unit_backward_error"]
+    assert truncated["unit_backward_error"] > 1e-10
+
+
+def test_python_terminal_and_report_show_one_table(command, tmp_path, table):
+    out = command("compare", "data.csv", "--solver", "svd", "--out", "result")[1]
+    header = re.search(r"<tr><th>solver</th><th>digits.*", (tmp_path / "result/report.html").read_text("utf-8"))[0]
+    titles = re.findall("<th>(.*?)</th>", header)
+    assert "with unit columns" in titles
+    for text in (out, repr(lsqbench.compare(*table, ["svd"]))):
+        assert re.split(r"  +", re.search("solver  .*", text)[0].strip()) == titles
 
 
 def test_too_large_is_refused_with_the_way_on(command, tmp_path):

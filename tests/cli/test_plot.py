@@ -1,16 +1,16 @@
 """`plot` replaces its own files and no others."""
 
 import errno
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support import ROOT
+from support import FORMAT_1, REFERENCE
 
 import lsqbench
 from lsqbench.report.folder import DrawingFolder
 
-REFERENCE = ROOT / "results/reference"
 DRAWN = [
     "report.html",
     *(f"figures/rank.{suffix}" for suffix in ("pdf", "svg", "png")),
@@ -84,15 +84,28 @@ def test_redrawing_replaces_our_own_and_ignores_the_rest(plot, notes):
     assert b'id="ridge"' not in paper["report.html"]
 
 
-def test_a_folder_from_the_first_release_is_redrawn(plot, notes):
-    shutil.copytree(REFERENCE, notes, ignore=shutil.ignore_patterns("*.csv", "*.json", ".*"), dirs_exist_ok=True)
+def test_what_the_first_release_drew_is_redrawn(plot, notes):
+    for source in ("run", "compare"):
+        shutil.copytree(FORMAT_1 / source, notes, ignore=shutil.ignore_patterns("*.csv", "*.json"), dirs_exist_ok=True)
     before = contents(notes)
+    assert {Path(name).suffix for name in before} == {".html", ".pdf", ".svg", ".png", ".tex", ".md"}
     assert [name for name in before if not DrawingFolder(notes).drawn_earlier(name)] == []
     assert plot("--style", "slides")[0] == 0
-    assert contents(notes)["figures/rank.svg"] != before["figures/rank.svg"]
-    assert 'id="ridge"' in (notes / "report.html").read_text("utf-8")
-    (notes / ".lsqbench-drawn").unlink()  # slides have that release's form too
-    assert plot()[0] == 0
+    assert contents(notes)["snippets/summary.tex"] != before["snippets/summary.tex"]
+    assert 'id="standardising"' in (notes / "report.html").read_text("utf-8")
+    assert contents(notes)["figures/standardising.svg"] == before["figures/standardising.svg"]
+    assert plot("--figure", "standardising")[0] == 0
+    assert contents(notes)["figures/standardising.svg"] != before["figures/standardising.svg"]
+
+
+def test_frames_stay_true_to_their_figures(command, plot, notes):
+    assert command("plot", REFERENCE, "--figure", "standardising", "--style", "slides", "--out", "notes")[0] == 0
+    assert plot("--style", "slides")[0] == 0
+    inputs = re.findall(r"\\input\{(.*)}", (notes / "slides.tex").read_text())
+    assert inputs == ["frames/rank.tex", "frames/standardising.tex"]
+    assert "householder" in (notes / inputs[0]).read_text("utf-8")
+    assert plot("--solver", "svd")[0] == 0
+    assert "householder" not in (notes / inputs[0]).read_text("utf-8")
 
 
 @pytest.fixture

@@ -79,7 +79,7 @@ def test_a_run_inside_a_long_call(stopped, tmp_path, send, number, expected):
     arguments = ["run", "standardising", "rank", "--solver", "svd,mine:fit", "--out", "kept"]
     status, err = stopped(arguments, send, number)
     assert status == expected
-    assert err.splitlines()[2:] == ["Stopped. Finished experiments are kept; draw them with: lsqbench plot kept"]
+    assert err.splitlines()[3:] == ["Stopped. Finished experiments are kept; draw them with: lsqbench plot kept"]
     assert sorted(path.name for path in (tmp_path / "kept").iterdir()) == ["run.json", "standardising.csv"]
 
 

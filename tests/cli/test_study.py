@@ -3,10 +3,12 @@ import json
 import socket
 
 import pytest
-from support import python
+from support import measure, python
 
-from lsqbench.experiments import EXPERIMENTS, Experiment
-from lsqbench.results import Results, start_folder, write_table
+from lsqbench.measure.experiment import Experiment, Measurement
+from lsqbench.results.folder import start_folder
+from lsqbench.topics import experiments
+from lsqbench.topics.rank import RANK
 
 SMALL = ["--rows", 12, "--cols", 3, "--kappa", "10,1e3", "--kappa", "1e6", "--family", "kahan", "--seeds", 2]
 
@@ -18,7 +20,9 @@ def rows_of(path):
 
 def test_a_run_writes_the_documented_folder(quick_run):
     assert quick_run.parent.parts[-2:] == ("results", "runs")
-    assert {path.stem for path in quick_run.glob("*.csv")} == set(EXPERIMENTS)
+    assert {path.stem for path in quick_run.glob("*.csv")} == {
+        measurement.schema.name for experiment in experiments().values() for measurement in experiment.measurements
+    }
     fields = (
         "solver family dtype rows cols kappa_target kappa residual seed status rank forward_error "
         "backward_error seconds"
@@ -86,11 +90,13 @@ def test_bad_usage_is_a_message_and_leaves_nothing(command, tmp_path, arguments,
 
 @pytest.mark.parametrize(("stop", "expected"), [(KeyboardInterrupt, 130), (RuntimeError, 2)])
 def test_a_stopped_run_keeps_what_it_finished(command, tmp_path, monkeypatch, stop, expected):
+    half_a_table = measure("rank", quick=True, solvers=["svd"])[:1]
+
     def interrupted(study):
-        yield {"solver": "half a table"}
+        yield from half_a_table
         raise stop
 
-    monkeypatch.setitem(EXPERIMENTS, "rank", Experiment(interrupted, ""))
+    monkeypatch.setitem(experiments(), "rank", Experiment("", [Measurement(RANK, interrupted)]))
     status, _, err = command("run", "standardising", "rank", "--out", "a")
     assert status == expected
     assert "lsqbench plot a" in err
@@ -111,14 +117,26 @@ def test_a_stored_run_cannot_choose_code_to_import(command, quick_run):
     assert "add --solver mine:fit" in err
 
 
-def test_tables_round_trip(tmp_path):
-    names, values = ["=1+1", "'a", "1", 'x,"y"\nz'], [0.1 + 0.2, 5e-324, -1e308, float("inf")]
-    write_table(
-        start_folder(tmp_path, {}), "t", [{"column": n, "value": v} for n, v in zip(names, values, strict=True)]
-    )
-    table = Results(tmp_path)["t"]
-    assert (table["column"].tolist(), table["value"].tolist()) == (names, values)
-    assert rows_of(tmp_path / "t.csv")[0]["column"] == "'=1+1"
+@pytest.mark.parametrize(
+    ("arguments", "notes"),
+    [
+        ("standardising --seed 3", []),
+        ("standardising --rows 9 --quick", [f"--{name} has no effect on standardising." for name in ("rows", "quick")]),
+        ("claims hand-examples --quick --solver svd", ["--solver has no effect on claims."]),
+        (
+            "conditioning --rows 3 --cols 5 --kappa 10 --dtype float32,float64",
+            ["conditioning takes only the first --dtype, float32.", "conditioning uses the shape 5 × 3 instead."],
+        ),
+        (
+            "residual-map --rows 3 --cols 5 --kappa 10 --solver svd",
+            ["Left out residual-map: no problem could be posed with these options."],
+        ),
+    ],
+)
+def test_what_is_ignored_or_left_out_is_said(command, tmp_path, arguments, notes):
+    status, _, err = command("run", *arguments.split(), "--out", "a")
+    assert (status, [line[6:] for line in err.splitlines() if line.startswith("Note: ")]) == (0, notes)
+    assert all(note in (tmp_path / "a/report.html").read_text("utf-8") for note in notes)
 
 
 def test_a_newer_format_is_refused(command, tmp_path):
@@ -129,6 +147,11 @@ def test_a_newer_format_is_refused(command, tmp_path):
 def test_list_and_version(command):
     assert all(name in command("list")[1] for name in ("householder-plain", "lauchli", "conditioning"))
     assert command("--version")[1].startswith("lsqbench 0.")
+
+
+def test_drawing_loads_no_solver_and_measuring_no_matplotlib():
+    code = "import sys, lsqbench.topics as t; t.{}(); print(sorted({{'numba', 'matplotlib'}} & set(sys.modules)))"
+    assert [python(code.format(half)) for half in ("exhibits", "experiments")] == ["['matplotlib']", "['numba']"]
 
 
 def test_help_loads_no_numerics():

@@ -1,5 +1,6 @@
 """The tiled kernel, by LAPACK's scaled ratios, on both sides of every boundary."""
 
+import functools
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -28,6 +29,23 @@ def ratio(X, y, coef):
     return norm(X.T @ (y - X @ coef)) / (norm(X) * (norm(X) * norm(coef) + norm(y)) * eps)
 
 
+@functools.lru_cache(2)  # the large ones serve several counts of threads in a row
+def ill_conditioned(rows, cols, dtype, sides=()):
+    """X, y = Xθ, κ and θ. Cholesky still finishes at this κ, and `ratio` alone would pass its answer."""
+    rng, kappa = np.random.default_rng(rows * 1000 + cols), 0.5 * np.finfo(dtype).eps ** -0.5
+    U, V = (np.linalg.qr(rng.standard_normal((length, cols)))[0] for length in (rows, cols))
+    X = (U * np.geomspace(1, 1 / kappa, cols) @ V.T).astype(dtype)
+    theta = rng.standard_normal((cols, *sides))
+    return X, (X.astype(float) @ theta).astype(dtype), kappa, theta
+
+
+def forward_ratio(solver, rows, cols, dtype, sides=()):
+    """‖θ̂ − θ‖/(‖θ‖·κ·eps). Under a few for QR, the rounding of y included. Forming XᵀX makes it grow with κ."""
+    X, y, kappa, theta = ill_conditioned(rows, cols, dtype, sides)
+    error = np.linalg.norm(lsqbench.solve(X, y, solver) - theta) / np.linalg.norm(theta)
+    return error / (kappa * np.finfo(dtype).eps)
+
+
 def householder(X, y):
     return lsqbench.solve(X, y, solver="householder")
 
@@ -39,17 +57,31 @@ def test_every_block_edge(cols, dtype):
         for sides in ((), (2,), (14,)):
             X, y = gaussian(rows, cols, dtype, sides)
             assert ratio(X, y, householder(X, y)) < 30, (rows, sides)
+            assert forward_ratio("householder", rows, cols, dtype, sides) < 3, (rows, sides)
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-@pytest.mark.parametrize("shape", [(65535, 3), (65537, 3), (131075, 5), (257, 257), (600, 530), (1500, 1500)])
+@pytest.mark.parametrize("cols", COLS[1:])
+def test_the_normal_equations_would_fail_at_the_block_edges(cols, dtype):
+    def fails(rows):
+        try:
+            return forward_ratio("cholesky", rows, cols, dtype, (14,)) >= 3
+        except lsqbench.BreakdownError:
+            return True
+
+    assert sum(map(fails, ROWS[-9:])) > 4
+
+
 @pytest.mark.parametrize("shares", [1, 2, 3, 7])
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("shape", [(65535, 3), (65537, 3), (131075, 5), (257, 257), (600, 530), (1500, 1500)])
 def test_merging_of_leaves_and_threads(shape, shares, dtype, monkeypatch):
     monkeypatch.setattr(threads, "thread_limit", lambda: shares)
     monkeypatch.setattr(factor, "THREAD_WORK", 1)
     monkeypatch.setattr(factor, "TEAM_ROWS_PER_COL", 0)
     X, y = gaussian(*shape, dtype)
     assert ratio(X, y, householder(X, y)) < 30
+    assert forward_ratio("householder", *shape, dtype) < 3
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -62,6 +94,8 @@ def test_a_team_of_threads_gives_the_bits_of_one(shape, sides, dtype, monkeypatc
     monkeypatch.setattr(factor, "thread_limit", lambda: 3)
     np.testing.assert_array_equal(householder(X, y), alone)
     assert ratio(X, y, alone) < 30
+    if sides:
+        assert forward_ratio("householder", *shape, dtype, sides) < 3
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (40, 5), (700, 13)])

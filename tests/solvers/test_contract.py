@@ -10,7 +10,7 @@ from support import INSTALLED, generators, rational_solution
 
 import lsqbench
 from lsqbench.exact.reference import Reference
-from lsqbench.metrics import forward_error, normal_equations_bound, stable_bound, unit_roundoff
+from lsqbench.metrics import BOUNDS, forward_error, stable_bound, unit_roundoff
 from lsqbench.problems.files import read_dataset
 from lsqbench.problems.files.dataset import TableOptions
 from lsqbench.solvers.lapack_routes import route_settings
@@ -34,7 +34,7 @@ def test_error_is_within_the_methods_bound(solver, dtype, cols, spare, power, re
     problem = lsqbench.make_problem(cols + spare, cols, kappa, residual=residual, dtype=dtype, seed=seed)
     X, y, truth = problem.X.copy(), problem.y.copy(), Reference(problem.X, problem.y)
     coef = lsqbench.solve(X, y, solver)
-    bound = normal_equations_bound if SOLVERS[solver].forms_gram else stable_bound
+    bound = BOUNDS[SOLVERS[solver].law]
     assert coef.dtype == dtype
     assert forward_error(coef, truth.coef) / bound(truth.kappa, truth.rho, unit_roundoff(dtype)) < 30
     np.testing.assert_array_equal(X, problem.X)

@@ -3,11 +3,9 @@
 import os
 
 import pytest
-from support import python
+from support import measure, python
 from threadpoolctl import threadpool_limits
 
-from lsqbench.experiments import EXPERIMENTS
-from lsqbench.experiments.study import Study
 from lsqbench.solvers import threads
 
 VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
@@ -40,10 +38,10 @@ def test_the_usual_variables_reach_the_kernels(monkeypatch, name, value, expecte
 )
 def test_timings_are_labelled_with_the_threads_that_could_run(monkeypatch, limited, label):
     monkeypatch.setenv(limited, "1")
-    study = Study(quick=True, solvers=["svd"])
-    race = [(row["solver"], row["rows"], row["threads"]) for row in EXPERIMENTS["speed"].measure(study)]
+    race = [(row.solver, row.rows, row.threads) for row in measure("speed", quick=True, solvers=["svd"])]
+    sweeps = measure("runtime", quick=True, solvers=["svd"])
     assert len(set(race)) == len(race)
-    assert {count for *_, count in race} == {row["threads"] for row in EXPERIMENTS["runtime"].measure(study)} == {label}
+    assert {count for *_, count in race} == {row.threads for row in sweeps} == {label}
 
 
 def test_a_visible_blas_is_asked():

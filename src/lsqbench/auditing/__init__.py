@@ -7,7 +7,9 @@ from lsqbench.auditing.cases import all_cases
 from lsqbench.auditing.findings import Audit, Trial, conclude
 from lsqbench.auditing.worker import Worker
 from lsqbench.inputs import require_real
-from lsqbench.scoring import Attempt, Judge
+from lsqbench.measure.attempts import Attempt
+from lsqbench.measure.scoring import Judge
+from lsqbench.results.scores import Status
 from lsqbench.solvers.external import Function
 
 
@@ -30,7 +32,7 @@ def audit(solver: Function | str, seconds: float = 18.0) -> Audit:
             problem = case.build()
             wait = patience if trials else max(patience, last_start - time.monotonic())
             reply, judge = worker.ask((problem.X, problem.y), wait), Judge(problem.X, problem.y)
-            trials.append(Trial(case, judge, reply, judge.score(name, Attempt("error", reply.coef))))
+            trials.append(Trial(case, judge, reply, judge.score(name, Attempt(Status.ERROR, reply.coef))))
             if reply.fatal:
                 break
     return conclude(name, trials, len(cases) - len(trials))

@@ -8,8 +8,9 @@ import numpy as np
 
 from lsqbench.auditing.cases import Case, kappa_limit
 from lsqbench.auditing.worker import Reply
+from lsqbench.measure.scoring import Judge, kind_of_answer
 from lsqbench.metrics import Slope, loglog_slope, unit_roundoff
-from lsqbench.scoring import Judge, Score, kind_of_answer
+from lsqbench.results.scores import Kind, Score
 from lsqbench.text import printable
 
 THRESHOLD = 30  # as in LAPACK's own tests, on backward error/(u·max(rows, cols))
@@ -123,7 +124,7 @@ def conclude(name: str, trials: list[Trial], not_run: int) -> Audit:
     smallest = min(failures, key=lambda t: (t.judge.X.size, t.judge.truth.kappa), default=None)
     others = {_label(trial.case): trial.outcome for trial in of("deficient", "wide")}
     others |= {
-        _label(t.case): "right" if t.outcome == "minimum-norm" else t.reply.problem or "wrong" for t in of("scale")
+        _label(t.case): "right" if t.outcome == Kind.MINIMUM_NORM else t.reply.problem or "wrong" for t in of("scale")
     }
     others |= {f"at κ {t.judge.truth.kappa:.0e}": t.reply.problem for t in of("cutoff") if t.reply.fatal}
     sloped = of("slope")
@@ -139,7 +140,7 @@ def conclude(name: str, trials: list[Trial], not_run: int) -> Audit:
             np.array([t.judge.truth.kappa for t in sloped]), np.array([t.score.forward_error for t in sloped])
         ),
         cutoff=_cutoff(of("cutoff")),
-        minimum_norm=all(t.outcome == "minimum-norm" for t in of("deficient")) if of("deficient") else None,
+        minimum_norm=all(t.outcome == Kind.MINIMUM_NORM for t in of("deficient")) if of("deficient") else None,
         modifies_inputs=any(trial.reply.modified for trial in trials),
         other_cases=others,
         smallest_failure=smallest.case.call if smallest else None,

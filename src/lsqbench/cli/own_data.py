@@ -1,17 +1,22 @@
 """`lsqbench compare`."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from lsqbench.cli.terminal import Steps, cell, note, say, show_json, show_table, standard_json
+from lsqbench.cli.terminal import Steps, note, say, show_grid, show_json, standard_json
 from lsqbench.comparison import Comparison, compare
 from lsqbench.metrics import certified_digits
 from lsqbench.problems.files import read_dataset
 from lsqbench.problems.files.dataset import Dataset, TableOptions
-from lsqbench.results import require_unused, start_folder, write_table
+from lsqbench.results.folder import require_unused, start_folder, write_table
+from lsqbench.results.schema import narrowed, tabulate
+from lsqbench.results.scores import Status
 from lsqbench.solvers.external import choose_solvers
 from lsqbench.supervisor import leave_word
+from lsqbench.topics.comparison import COEFFICIENTS, COMPARISON, Coefficient, FileScore
+from lsqbench.topics.comparison.grids import coefficients_grid, scores_grid
 
 
 def compare_file(
@@ -29,21 +34,23 @@ def compare_file(
         steps.begin(f"reading {path.name}")
         data = read_dataset(path, options, rhs)
         result = compare(data.X, data.y, solvers, exact=exact, names=data.names, progress=steps.begin)
-    scores = [asdict(score) for score in result]
-    if data.certified is not None:
-        for score in scores:
-            answer = result.answers.get(score["solver"])
-            score["certified_digits"] = None if answer is None else certified_digits(answer, data.certified)
-    facts = _facts(path, data, result)
-    coefficients = [
-        {"column": name, "value": value} for name, value in zip(result.names, result.coef.tolist(), strict=True)
-    ]
+    scores, facts = list(_file_scores(data, result)), _facts(path, data, result)
+    coefficients = list(map(Coefficient, result.names, result.coef.tolist()))
     if as_json:
-        show_json(facts | {"solvers": scores, "coefficients": coefficients})
+        show_json(facts | {"solvers": list(map(asdict, scores)), "coefficients": list(map(asdict, coefficients))})
     else:
-        _show(data, result, scores)
+        _show(facts, scores, coefficients)
     if out:
         (note if as_json else say)(str(_save(out, facts, scores, coefficients)))
+
+
+def _file_scores(data: Dataset, result: Comparison) -> Iterator[FileScore]:
+    for score in result:
+        if data.certified is None or score.solver not in result.answers:
+            yield narrowed(FileScore, score)
+        else:
+            certified = certified_digits(result.answers[score.solver], data.certified)
+            yield narrowed(FileScore, score, certified_digits=certified)
 
 
 def _facts(path: Path, data: Dataset, result: Comparison) -> dict[str, Any]:
@@ -57,42 +64,25 @@ def _facts(path: Path, data: Dataset, result: Comparison) -> dict[str, Any]:
     return facts
 
 
-def _show(data: Dataset, result: Comparison, scores: list[dict[str, Any]]) -> None:
-    source = "exact" if result.exact else "refined"
+def _show(facts: dict[str, Any], scores: list[FileScore], coefficients: list[Coefficient]) -> None:
     say(
-        *data.reading,
-        f"{result.rows} rows × {result.cols} columns, {source} rank {result.rank}, "
-        f"κ {result.kappa:.3g} ({result.kappa_unit:.3g} with unit columns)",
+        *facts["reading"],
+        f"{facts['rows']} rows × {facts['cols']} columns, {'exact' if facts['exact'] else 'refined'} rank "
+        f"{facts['rank']}, κ {facts['kappa']:.3g} ({facts['kappa_unit']:.3g} with unit columns)",
     )
-    formats = {
-        "digits": ".1f",
-        "certified_digits": ".1f",
-        "backward_error": ".1e",
-        "rank": "d",
-        "seconds": ".2g",
-    }
-    shown = [name for name in formats if name in scores[0]]
-    show_table(
-        ("solver", *(name.replace("_", " ") for name in shown), "status"),
-        ((s["solver"], *(cell(s[name], formats[name]) for name in shown), s["status"]) for s in scores),
-    )
-    columns = {"column": result.names, f"{source} coefficient": result.coef.tolist()}
-    if data.certified is not None:
-        columns["certified"] = data.certified.tolist()
-    show_table(list(columns), zip(*columns.values(), strict=True))
-    say(
-        *(f"{s['solver']}: {s['note']}" for s in scores if s["status"] in ("error", "skipped")),
-        *result.verdict,
-    )
+    show_grid(scores_grid(tabulate(FileScore, scores)))
+    show_grid(coefficients_grid(tabulate(Coefficient, coefficients), facts))
+    say(*(f"{s.solver}: {s.note}" for s in scores if s.status in (Status.ERROR, Status.SKIPPED)), *facts["verdict"])
 
 
-def _save(out: Path, facts: dict[str, Any], scores: list[dict[str, Any]], coefficients: list[dict[str, Any]]) -> Path:
+def _save(out: Path, facts: dict[str, Any], scores: list[FileScore], coefficients: list[Coefficient]) -> Path:
     from lsqbench import environment
-    from lsqbench.cli.drawing import draw_all  # Matplotlib is slow to import, and only --out needs it
-    from lsqbench.figures.style import load_style
+    from lsqbench.cli.drawing import REPORT, draw_all  # Matplotlib is slow to import, and only --out needs it
+    from lsqbench.plotting.style import load_style
 
     leave_word(out)
     start_folder(out, standard_json(facts) | environment.describe())
-    write_table(out, "comparison", scores)
-    write_table(out, "coefficients", coefficients)
-    return draw_all(out, load_style(), out)
+    write_table(out, COMPARISON, scores)
+    write_table(out, COEFFICIENTS, coefficients)
+    draw_all(out, load_style(), out)
+    return out / REPORT

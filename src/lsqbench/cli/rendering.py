@@ -7,25 +7,27 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
-from lsqbench.figures import render_figure
-from lsqbench.figures.style import Style
+from lsqbench.plotting.style import Style
 from lsqbench.processes import python_calling
-from lsqbench.results import Results
-from lsqbench.table import NoData
+from lsqbench.report.figures import Shown, show
+from lsqbench.results.folder import Results
+from lsqbench.results.table import NoData
+from lsqbench.topics import exhibits
 
-Outcomes = dict[str, dict[str, bytes] | NoData]  # by figure: its files by suffix, or what is missing
+Jobs = Mapping[str, Collection[str]]  # by exhibit: the formats in which its figure is wanted
+Outcomes = dict[str, Shown | NoData]
 
 
-def _render(results: Results, style: Style, names: Sequence[str]) -> Outcomes:
+def _render(results: Results, style: Style, jobs: Jobs) -> Outcomes:
     outcomes: Outcomes = {}
-    for name in names:
+    for name, formats in jobs.items():
         try:
-            outcomes[name] = render_figure(results, name, style)
+            outcomes[name] = show(results, exhibits()[name], style, formats)
         except NoData as missing:
             outcomes[name] = missing
     return outcomes
@@ -41,21 +43,24 @@ def _serve() -> None:
         pickle.dump(reply, pipe)
 
 
-def _render_apart(results: Results, style: Style, names: Sequence[str]) -> Outcomes:
-    request = pickle.dumps((results, style, names))
+def _render_apart(results: Results, style: Style, jobs: Jobs) -> Outcomes:
+    request = pickle.dumps((results, style, jobs))
     done = subprocess.run(python_calling(__name__, _serve.__name__), input=request, stdout=subprocess.PIPE, check=False)
     if done.returncode:
-        raise ChildProcessError(f"the process that drew {', '.join(names)} ended with status {done.returncode}")
+        raise ChildProcessError(f"the process that drew {', '.join(jobs)} ended with status {done.returncode}")
     reply = pickle.loads(done.stdout)
     if isinstance(reply, Exception):
         raise reply
     return reply
 
 
-def render_figures(results: Results, style: Style, names: Sequence[str]) -> Outcomes:
-    if min(len(names), len(list(results.folder.glob("*.csv")))) <= 4:  # too few to repay starting processes
-        return _render(results, style, names)
-    count = min(4, os.cpu_count() or 1)
+def render(results: Results, style: Style, jobs: Jobs) -> Outcomes:
+    """In the order of the jobs."""
+    figures = sum(map(bool, jobs.values()))
+    if min(figures, len(list(results.folder.glob("*.csv")))) <= 4:  # too few to repay starting processes
+        return _render(results, style, jobs)
+    count, order = min(4, os.cpu_count() or 1), sorted(jobs.items(), key=lambda job: len(job[1]))
     with ThreadPoolExecutor(count) as threads:
-        shares = threads.map(partial(_render_apart, results, style), (names[i::count] for i in range(count)))
-        return {name: outcome for share in shares for name, outcome in share.items()}
+        shares = threads.map(partial(_render_apart, results, style), (dict(order[i::count]) for i in range(count)))
+        outcomes = {name: outcome for share in shares for name, outcome in share.items()}
+    return {name: outcomes[name] for name in jobs}

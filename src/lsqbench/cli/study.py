@@ -1,21 +1,22 @@
 """`lsqbench run`."""
 
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from lsqbench import environment
-from lsqbench.cli.drawing import draw_all
-from lsqbench.cli.terminal import Steps, cell, note, say, show_table
+from lsqbench.cli.drawing import REPORT, draw_all
+from lsqbench.cli.terminal import Steps, note, say, show_grid
 from lsqbench.errors import unknown_name
-from lsqbench.experiments import EXPERIMENTS
-from lsqbench.experiments.study import Study
-from lsqbench.figures.style import load_style
-from lsqbench.report.summary import summarise
-from lsqbench.results import Results, read_record, start_folder, write_table
+from lsqbench.measure.experiment import Option
+from lsqbench.measure.study import Study
+from lsqbench.plotting.exhibit import Text
+from lsqbench.plotting.style import load_style
+from lsqbench.prose import joined, plain
+from lsqbench.results.folder import read_record, start_folder, write_table
 from lsqbench.supervisor import leave_word
-from lsqbench.table import NoData
+from lsqbench.topics import exhibits, experiments
 
 
 def _earlier(path: Path, given: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
@@ -29,6 +30,23 @@ def _earlier(path: Path, given: dict[str, Any]) -> tuple[list[str], dict[str, An
     return record["experiments"], record["options"]
 
 
+def _remarks(names: list[str], study: Study, given: Collection[str]) -> Iterator[str]:
+    """On each option that an experiment ignores, or heeds only in part."""
+    for option in Option:
+        heeding = [name for name in names if option in experiments()[name].options]
+        if option.field not in given or heeding == names:
+            continue
+        if not heeding:
+            yield f"{option} has no effect on {joined(names) if len(names) <= 3 else 'these experiments'}."
+        elif 2 * len(heeding) < len(names):
+            yield f"{option} applies only to {joined(heeding)}."
+        elif option is not Option.QUICK:  # those without it are quick anyway
+            yield f"{option} has no effect on {joined(name for name in names if name not in heeding)}."
+    for name in names:
+        for caveat in experiments()[name].caveats(study):
+            yield f"{name} {caveat}."
+
+
 def run_study(
     names: list[str],
     given: dict[str, Any],
@@ -39,49 +57,33 @@ def run_study(
 ) -> None:
     earlier, options = _earlier(repeat, given) if repeat else ([], {})
     names, study, look = (
-        names or earlier or list(EXPERIMENTS),
+        names or earlier or list(experiments()),
         Study(**options | given),
         load_style(style, config),
     )
     for name in names:
-        if name not in EXPERIMENTS:
-            raise unknown_name("experiment", name, EXPERIMENTS)
+        if name not in experiments():
+            raise unknown_name("experiment", name, experiments())
     record = {"experiments": names, "options": asdict(study), "seed": study.seed}
     record["solvers"] = [solver.name for solver in study.field]
+    record["remarks"] = remarks = list(_remarks(names, study, given))
     folder = start_folder(out, record | environment.describe())
+    for remark in remarks:
+        note(f"Note: {remark}")
     farewell = f"Stopped. Finished experiments are kept; draw them with: lsqbench plot {folder}"
     leave_word(folder, farewell)
     try:
         with Steps(len(names)) as steps:
             for name in names:
                 steps.begin(name)
-                write_table(folder, name, list(EXPERIMENTS[name].measure(study)))
-        report = draw_all(folder, look, folder)
+                for schema, rows in experiments()[name].run(study):
+                    write_table(folder, schema, rows)
+        shown = draw_all(folder, look, folder)
     except BaseException:
         note(farewell)
         raise
-    with suppress(NoData):
-        _show_findings(Results(folder))
-    say(report)
-
-
-def _show_findings(results: Results) -> None:
-    summary = summarise(results)
-    low, high = summary.window
-    show_table(
-        (
-            "solver",
-            f"error slope, κ {low:.0e} to {high:.0e} (95%)",
-            f"digits at κ {summary.kappa:.0e}",
-            "first trouble",
-        ),
-        (
-            (
-                line.solver,
-                line.slope,
-                line.digits,
-                line.trouble and f"{line.trouble} from κ {cell(line.trouble_from, '.0e')}",
-            )
-            for line in summary.lines
-        ),
-    )
+    for name, (words, *_) in shown.items():
+        if isinstance(exhibit := exhibits()[name], Text) and exhibit.on_terminal and words.grid:
+            show_grid(words.grid)
+            say(plain(words.caption))
+    say(folder / REPORT)

@@ -13,6 +13,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from rich.table import Table
 from rich.text import Text
 
+from lsqbench.prose import Grid, plain
 from lsqbench.text import printable
 
 if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot encode κ
@@ -37,8 +38,8 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def cell(value: float | None, form: str) -> str:
-    return "–" if value is None or math.isnan(value) else format(value, form)
+def show_grid(grid: Grid) -> None:
+    show_table(list(map(plain, grid.header)), (list(map(plain, row)) for row in grid.rows))
 
 
 def show_json(value: Any) -> None:

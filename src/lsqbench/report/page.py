@@ -1,7 +1,6 @@
-"""report.html, one offline file, and the snippets for lecture notes."""
+"""report.html: the answer, the contents, who is who, and then every exhibit, in one offline file."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 from urllib.parse import quote
@@ -9,13 +8,15 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from lsqbench.figures.style import Style
+from lsqbench.plotting.style import Style
+from lsqbench.problems.families import FAMILIES
+from lsqbench.prose import Grid, literal
 from lsqbench.report import markup
-from lsqbench.report.checks import chapters
-from lsqbench.report.lessons import LESSONS
-from lsqbench.report.summary import summarise, summary_grid
-from lsqbench.results import Results
-from lsqbench.table import NoData
+from lsqbench.report.figures import Shown
+from lsqbench.results.folder import Results
+from lsqbench.topics import exhibits
+
+_REM_PER_INCH = 8.8  # at which a figure's text is the size of the page's
 
 
 def _environment(record: dict[str, Any]) -> list[tuple[str, str]]:
@@ -35,38 +36,48 @@ def _environment(record: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def render_report(results: Results, style: Style, images: Mapping[str, str]) -> dict[str, str]:
-    """The text of each file by its path, from the results and the SVG of each figure that there is."""
-    snippets, sections, summary = {}, [], None
-    for name, lesson in LESSONS.items():
-        if name not in images:
-            continue
-        finding = lesson.finding(results, style)
-        # A third smaller than base64. All that could leave the single-quoted attribute is encoded.
-        source = "data:image/svg+xml," + quote(images[name].replace("\n", " "), safe=' /:=;,.()"')
-        sections.append({"name": name, **lesson._asdict(), "finding": finding, "image": Markup(source)})
-        caption = f"{style.say(lesson.caption)} {finding}".strip()
-        snippets[f"{name}.tex"] = markup.latex_figure(name, caption)
-        snippets[f"{name}.md"] = markup.markdown_figure(name, caption)
-    with suppress(NoData):
-        grid, caption = summary = summary_grid(summarise(results), style)
-        table = markup.latex_table(grid)
-        snippets["summary.tex"] = (
-            f"\\begin{{table*}}\n\\centering\n{table}\\caption{{{markup.latex(caption)}}}\n\\end{{table*}}\n"
-        )
-        snippets["summary.md"] = f"{markup.markdown_table(grid)}\n{markup.markdown(caption)}\n"
+def _answer(shown: Mapping[str, Shown]) -> str:
+    """A run that cannot answer the title opens with what it can say before any name is introduced."""
+    nameless = (one.words.takeaway for one in shown.values() if not (one.solvers or one.words.answer))
+    return next((one.words.answer for one in shown.values() if one.words.answer), "") or " ".join(nameless).strip()
 
+
+def _cast(results: Results, style: Style, shown: Mapping[str, Shown]) -> Iterator[Grid]:
+    """What each solver and design in the report is."""
+    registered = results.record["registered"]
+    used = {name for one in shown.values() for name in one.solvers} | set(results.solver_names()) & set(registered)
+    summaries = {name: literal(facts["summary"]) for name, facts in registered.items() if name in used}
+    summaries |= dict.fromkeys(sorted(used - set(registered)), "your own function")
+    if summaries:
+        yield Grid(("solver", "what it is"), [(style.label(name), summary) for name, summary in summaries.items()])
+    if designs := dict.fromkeys(name for one in shown.values() for name in one.designs):
+        rows = [(literal(name), FAMILIES[name].summary if name in FAMILIES else "your own") for name in designs]
+        yield Grid(("design", "what it is"), rows)
+
+
+def _section(name: str, shown: Shown) -> dict[str, Any]:
+    # A third smaller than base64. All that could leave the single-quoted attribute is encoded.
+    svg = quote(shown.files.get("svg", b"").replace(b"\n", b" "), safe=' /:=;,.()"')
+    return {
+        "name": name,
+        "question": exhibits()[name].question,
+        "words": shown.words,
+        "image": svg and Markup(f"data:image/svg+xml,{svg}"),
+        "width": round(_REM_PER_INCH * shown.width),
+    }
+
+
+def render_report(results: Results, style: Style, shown: Mapping[str, Shown], omissions: Sequence[str]) -> str:
+    """`omissions` say what could not be drawn."""
+    record = results.record
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     templates.filters["text"] = lambda text: markup.html(style.say(text))
-    page = templates.from_string(files(__package__).joinpath("report.html.jinja").read_text("utf-8")).render(
-        sections=sections,
-        summary=summary,
-        chapters=list(chapters(results, style)),
-        record=results.record,
-        missing=[
-            name for name in results.record.get("experiments", ()) if not (results.folder / f"{name}.csv").is_file()
-        ],
-        environment=_environment(results.record),
-        wide=style.side_by_side,
+    return templates.from_string(files(__package__).joinpath("report.html.jinja").read_text("utf-8")).render(
+        answer=_answer(shown),
+        cast=list(_cast(results, style, shown)),
+        sections=[_section(name, one) for name, one in shown.items()],
+        record=record,
+        missing=[name for name in record.get("experiments", ()) if not (results.folder / f"{name}.csv").is_file()],
+        remarks=[*record.get("remarks", ()), *omissions],
+        environment=_environment(record),
     )
-    return {f"snippets/{name}": text for name, text in snippets.items()} | {"report.html": page}

@@ -20,6 +20,6 @@ def solve(X: ArrayLike, y: ArrayLike, solver: str = "refined") -> Floats:
     """
     method = find_solver(solver)
     if type(X) is not np.ndarray and is_frame(X):
-        return method.knowing(single_columns(X)).run(*as_problem(X, y))[0]
+        return method.knowing(single_columns(X)).run(*as_problem(X, y)).coef
     design = as_floats("X", X)
-    return solve_stack(method, design, y) if design.ndim > 2 else method.run(*as_problem(design, y))[0]
+    return solve_stack(method, design, y) if design.ndim > 2 else method.run(*as_problem(design, y)).coef

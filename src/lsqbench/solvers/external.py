@@ -45,7 +45,7 @@ def coefficients_from(function: Function, X: Floats, y: Floats) -> Floats:
 
 
 def _on_copies(function: Function, X: Floats, y: Floats) -> Answer:
-    return coefficients_from(function, X.copy(), y.copy()), None
+    return Answer(coefficients_from(function, X.copy(), y.copy()))
 
 
 def choose_solvers(choices: Sequence[str | Function] | str | None) -> list[Solver]:

@@ -24,7 +24,7 @@ def tiled(X: Floats, y: Floats) -> Answer:
             coef = np.ldexp(coef, exponents[len(coef) :] - exponents[: len(coef), None])
         if not np.isfinite(coef).all():
             raise overflow(y.dtype)
-    return (coef[:, 0] if y.ndim == 1 else coef).copy(), None
+    return Answer((coef[:, 0] if y.ndim == 1 else coef).copy())
 
 
 def plain(X: Floats, y: Floats) -> Answer:
@@ -33,7 +33,7 @@ def plain(X: Floats, y: Floats) -> Answer:
     cols = X.shape[1]
     A = np.asfortranarray(np.column_stack([X, y]))
     triangularise(A, cols)
-    return _solve_triangle(A[:cols].T.copy()).reshape(cols, *y.shape[1:]), None
+    return Answer(_solve_triangle(A[:cols].T.copy()).reshape(cols, *y.shape[1:]))
 
 
 def _require_tall(X: Floats, y: Floats) -> None:

@@ -17,7 +17,7 @@ def qr(X: Floats, y: Floats) -> Answer:
     _, solution, info = gels(X, sides, lwork=int(optimal), overwrite_b=True)
     if info:
         raise np.linalg.LinAlgError("R is singular: the columns of X are dependent")
-    return solution[:cols].reshape(cols, *y.shape[1:]).copy(), None
+    return Answer(solution[:cols].reshape(cols, *y.shape[1:]).copy())
 
 
 def svd(X: Floats, y: Floats) -> Answer:
@@ -34,4 +34,4 @@ def _rank_revealing(X: Floats, y: Floats, driver: str) -> Answer:
     # The usual cutoff, relative to the largest singular value. It depends on the columns' units.
     cutoff = np.finfo(X.dtype).eps * max(X.shape)
     coef, _, rank, _ = scipy.linalg.lstsq(X, y, cond=cutoff, check_finite=False, lapack_driver=driver)
-    return coef.copy(), int(rank)
+    return Answer(coef.copy(), int(rank))

@@ -16,7 +16,7 @@ Route = Callable[[Floats, Floats], Floats]
 
 
 def _gels(X: Floats, y: Floats) -> Floats:
-    return lapack.qr(X, y)[0]
+    return lapack.qr(X, y).coef
 
 
 def _stacked(X: Floats, y: Floats) -> Floats:

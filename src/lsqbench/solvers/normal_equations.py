@@ -11,14 +11,14 @@ from lsqbench.solvers.square import cholesky_solve, inv, lu_solve
 
 def inverse(X: Floats, y: Floats) -> Answer:
     """As textbooks print it. Unlike the other two, it spoils the fitted values as well."""
-    return inv(X.T @ X) @ X.T @ y, None
+    return Answer(inv(X.T @ X) @ X.T @ y)
 
 
 def lu(X: Floats, y: Floats) -> Answer:
     """Gaussian elimination with partial pivoting. Complains only of an exactly zero pivot."""
-    return lu_solve(X.T @ X, X.T @ y), None
+    return Answer(lu_solve(X.T @ X, X.T @ y))
 
 
 def cholesky(X: Floats, y: Floats) -> Answer:
     """XᵀX = RᵀR. Breaks down when rounding has left XᵀX indefinite."""
-    return cholesky_solve(X.T @ X, X.T @ y), None
+    return Answer(cholesky_solve(X.T @ X, X.T @ y))

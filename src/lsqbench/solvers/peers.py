@@ -11,12 +11,12 @@ from lsqbench.solvers.answer import Answer
 
 def numpy(X: Floats, y: Floats) -> Answer:
     coef, _, rank, _ = np.linalg.lstsq(X, y)
-    return coef, int(rank)
+    return Answer(coef, int(rank))
 
 
 def scipy(X: Floats, y: Floats) -> Answer:
     coef, _, rank, _ = lstsq(X, y)
-    return coef.copy(), int(rank)
+    return Answer(coef.copy(), int(rank))
 
 
 def sklearn(X: Floats, y: Floats) -> Answer:
@@ -26,10 +26,10 @@ def sklearn(X: Floats, y: Floats) -> Answer:
     ones = next((j for j in np.flatnonzero(X[0] == 1) if (X[:, j] == 1).all()), None)
     if ones is None or X.shape[1] == 1:
         model = LinearRegression(fit_intercept=False).fit(X, y)
-        return model.coef_.T.reshape(-1, *y.shape[1:]), int(model.rank_)
+        return Answer(model.coef_.T.reshape(-1, *y.shape[1:]), int(model.rank_))
     model = LinearRegression().fit(np.delete(X, ones, axis=1), y)
     slopes = model.coef_.T.reshape(-1, *y.shape[1:])
-    return np.insert(slopes, ones, model.intercept_, axis=0), int(model.rank_) + 1
+    return Answer(np.insert(slopes, ones, model.intercept_, axis=0), int(model.rank_) + 1)
 
 
 def statsmodels(X: Floats, y: Floats) -> Answer:
@@ -40,4 +40,4 @@ def statsmodels(X: Floats, y: Floats) -> Answer:
         coef = model.fit().params
     # Its `rank` uses another cutoff than its coefficients do. This is the one that they use.
     values = model.wexog_singular_values
-    return coef.reshape(-1, *y.shape[1:]), int((values > 1e-15 * values.max()).sum())
+    return Answer(coef.reshape(-1, *y.shape[1:]), int((values > 1e-15 * values.max()).sum()))

@@ -34,7 +34,7 @@ def solve_stack(solver: Solver, X: Floats, y: ArrayLike) -> Floats:
         coef = np.full((count, cols, *sides), np.nan, target.dtype)
     for problem in np.flatnonzero(~np.isfinite(coef).all(axis=tuple(range(1, coef.ndim)))).tolist():
         try:
-            coef[problem] = solver.run(X[problem], target[problem])[0]
+            coef[problem] = solver.run(X[problem], target[problem]).coef
         except ValueError as error:  # which a breakdown is too
             index = ", ".join(map(str, np.unravel_index(problem, stack)))
             raise type(error)(f"{error} (in problem [{index}] of the stack)") from error

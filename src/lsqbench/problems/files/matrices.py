@@ -23,7 +23,8 @@ def read_npz(path: Path) -> Dataset:
     if len(arrays) < 2:
         raise ValueError(f"{path} must hold arrays named X and y, but holds: {', '.join(held)}")
     return Dataset(
-        *as_regression(arrays[0], arrays[1]), [f"Read the arrays X and y. {AS_GIVEN}", *conversion_notes(arrays[0], arrays[1])]
+        *as_regression(arrays[0], arrays[1]),
+        [f"Read the arrays X and y. {AS_GIVEN}", *conversion_notes(arrays[0], arrays[1])],
     )
 
 

@@ -45,7 +45,7 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
     else:
         found = analyse(X, Y, single)
         coef, rank = np.ascontiguousarray(found.coef.T), max(solution.rank for solution in found.solutions)
-    return coef[:, 0] if y.ndim == 1 else coef, rank
+    return Answer(coef[:, 0] if y.ndim == 1 else coef, rank)
 
 
 def refined_at_once(X: Floats, y: Floats) -> Floats | None:

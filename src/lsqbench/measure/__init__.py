@@ -1,0 +1,1 @@
+"""Run solvers, score them and time them. Knows no topic."""

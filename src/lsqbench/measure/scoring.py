@@ -1,0 +1,62 @@
+"""Score what a solver returned."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+from lsqbench import metrics
+from lsqbench.exact.reference import Reference
+from lsqbench.inputs import Floats, largest_magnitudes
+from lsqbench.measure.attempts import Attempt, attempt
+from lsqbench.results.scores import Kind, Score
+from lsqbench.solvers.registry import Solver
+
+
+def failed_score(name: str, result: Attempt) -> Score:
+    return Score(name, result.status, None, result.seconds, note=result.note)
+
+
+def forward_score(name: str, result: Attempt, coef: Floats, rank: int, column_sizes: Floats) -> Score:
+    """What can be said from the right coefficients and rank alone."""
+    if result.coef is None:
+        return failed_score(name, result)
+    errors = metrics.digits(result.coef, coef, column_sizes), result.distance_from(coef)
+    return Score(name, result.status_at(rank), result.rank, result.seconds, *errors, iterations=result.iterations)
+
+
+def kind_of_answer(forward_error: float, fitted_error: float, dtype: str) -> Kind:
+    """To a problem with many minimisers. Half the digits count as right: the kinds differ by far more."""
+    tolerance = metrics.unit_roundoff(dtype) ** 0.5
+    if forward_error <= tolerance:
+        return Kind.MINIMUM_NORM
+    return Kind.MINIMISER if fitted_error <= tolerance else Kind.GARBAGE
+
+
+class Judge:
+    """Scores answers to one problem against its exact solution."""
+
+    def __init__(self, X: Floats, y: Floats) -> None:
+        self.X, self.y, self.truth = X, y, Reference(X, y)
+
+    @cached_property
+    def _spectra(self) -> metrics.Spectra:
+        return metrics.spectra(self.X)
+
+    @cached_property
+    def _column_sizes(self) -> Floats:
+        return largest_magnitudes(self.X)
+
+    def score(self, name: str, result: Attempt) -> Score:
+        if result.coef is None:
+            return failed_score(name, result)
+        size, residual, gradient, fitted_error = self.truth.misfit(result.coef)
+        return replace(
+            forward_score(name, result, self.truth.coef, self.truth.rank, self._column_sizes),
+            backward_error=metrics.backward_error(self._spectra.given, size, residual, gradient),
+            unit_backward_error=metrics.unit_backward_error(self._spectra, result.coef, size, residual, gradient),
+            fitted_error=fitted_error,
+            gradient=math.hypot(*gradient),
+        )
+
+    def run(self, solver: Solver) -> Score:
+        return self.score(solver.name, attempt(solver, self.X, self.y))

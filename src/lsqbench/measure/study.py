@@ -1,0 +1,70 @@
+"""The options of a run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from lsqbench.errors import unknown_name
+from lsqbench.exact.reference import require_within_reach
+from lsqbench.inputs import require_memory, require_real, require_whole
+from lsqbench.measure.attempts import warm_up
+from lsqbench.problems.families import FAMILIES
+from lsqbench.problems.generate import DTYPES
+from lsqbench.solvers.external import choose_solvers
+from lsqbench.solvers.registry import Solver
+
+MAX_SEEDS = 10_000
+MAX_KAPPA = 1e100
+
+
+@dataclass(frozen=True)
+class Study:
+    """An empty sequence, or None, leaves the choice to each experiment."""
+
+    rows: int = 200
+    cols: int = 20
+    kappas: Sequence[float] = ()
+    families: Sequence[str] = ()
+    dtypes: Sequence[str] = ("float64",)
+    residuals: Sequence[float] = (0.0, 1.0)
+    seeds: int | None = None  # how many
+    seed: int = 0  # the first
+    solvers: Sequence[str] = ()
+    quick: bool = False
+    all_shapes: bool = False
+
+    def __post_init__(self) -> None:
+        require_whole("rows", self.rows, 2)
+        require_whole("cols", self.cols, 2)
+        require_whole("seed", self.seed, 0)
+        if self.seeds is not None:
+            require_whole("seeds", self.seeds, 1)
+            if self.seeds > MAX_SEEDS:
+                raise ValueError(f"seeds must be at most {MAX_SEEDS}, not {self.seeds}")
+        require_memory(self.rows, self.cols, copies=8)
+        require_within_reach(self.rows, self.cols, "Choose fewer --rows or --cols")
+        for kappa in self.kappas:
+            require_real("kappa", kappa, 1)
+            if kappa > MAX_KAPPA:
+                raise ValueError(f"kappa must be at most {MAX_KAPPA:g}, not {kappa:g}")
+        for residual in self.residuals:
+            require_real("residual", residual, 0)
+        for kind, names, valid in (("family", self.families, FAMILIES), ("dtype", self.dtypes, DTYPES)):
+            for name in names:
+                if name not in valid:
+                    raise unknown_name(kind, name, valid)
+
+    @cached_property
+    def field(self) -> list[Solver]:
+        """The solvers that take part."""
+        return [solver.seeded(self.seed) for solver in choose_solvers(self.solvers)]
+
+    def warm_up(self, dtype: str) -> None:
+        for solver in self.field:
+            warm_up(solver, dtype)
+
+    def seed_range(self, full: int, quick: int = 1) -> range:
+        return range(self.seed, self.seed + (self.seeds or (quick if self.quick else full)))
+
+    def kappa_grid(self, largest_power: int, step: int = 1) -> list[float]:
+        return sorted(set(self.kappas)) or [10.0**power for power in range(0, largest_power + 1, step)]

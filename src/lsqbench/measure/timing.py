@@ -1,0 +1,58 @@
+"""The one protocol by which every contender is timed. Only the budget differs between its users.
+
+1. Before a new contender meets a large problem, the threads of the last one are left to settle.
+2. A first call on the problem itself pays for compilation and cold caches, and does not count.
+3. Calls are then repeated until the budget is spent, and at least three times. The best one counts.
+4. The answer of a timed call is returned, so that it can be checked.
+
+A slow contender is spared calls that would not change its time: step 3 ends after ten budgets, and a first
+call of over a second does count, unless it may have compiled.
+"""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from lsqbench.inputs import Floats
+from lsqbench.measure.attempts import Attempt, Call, repeat, warm_up
+from lsqbench.results.scores import Status
+from lsqbench.solvers.registry import Solver
+from lsqbench.solvers.threads import most_threads
+
+_THREADED_SIZE = 50_000  # entries of X from which a stolen core would show
+_SPIN_SECONDS = 0.12  # for which BLAS's workers spin after a call
+_LEAST_CALLS = 3
+_MOST_BUDGETS = 10
+_LONG_CALL = 1.0  # seconds
+
+
+class Stopwatch:
+    def __init__(self, budget: float) -> None:
+        """`budget` is in seconds, for one contender on one problem."""
+        self._budget = budget
+        self._settled_for: str | None = None
+
+    def time_solver(self, solver: Solver, X: Floats, y: Floats) -> Attempt:
+        """With its input checks."""
+        if (first := warm_up(solver, y.dtype.name)).status == Status.SKIPPED:
+            return first
+        return self.time_call(solver.name, partial(solver.run, X, y), X.size, solver.compiles)
+
+    def time_call(self, name: str, call: Call, size: int, compiles: bool = False) -> Attempt:
+        """`size` counts the entries of X. Calls that follow each other under one name are one contender."""
+        if name != self._settled_for:
+            self._settled_for = None
+            if size > _THREADED_SIZE and most_threads() > 1:
+                time.sleep(_SPIN_SECONDS)
+                self._settled_for = name
+        first = repeat(call)
+        if first.coef is None or (first.seconds > _LONG_CALL and not compiles):
+            return first
+        return repeat(call, self._enough_from(time.perf_counter()))
+
+    def _enough_from(self, start: float) -> Callable[[list[float]], bool]:
+        def enough(times: list[float]) -> bool:
+            budgets = 1 if len(times) >= _LEAST_CALLS else _MOST_BUDGETS
+            return time.perf_counter() - start >= budgets * self._budget
+
+        return enough

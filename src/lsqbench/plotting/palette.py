@@ -1,0 +1,55 @@
+"""Each solver's colour, marker and dashes, the same in every figure.
+
+Colours are Okabe and Ito's, which colour-blind readers can tell apart. No two solvers share a
+marker, so the figures also work in grey.
+"""
+
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+_DASHED, _DOTTED, _MIXED = (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2))
+LOOKS: dict[str, tuple[str, Any, Any]] = {
+    "inverse": ("#D55E00", "^", "-"),
+    "solve": ("#E69F00", "s", _DASHED),
+    "cholesky": ("#CC79A7", "D", _MIXED),
+    "householder": ("#0072B2", "o", "-"),
+    "householder-plain": ("#0072B2", "h", _DOTTED),
+    "lapack-qr": ("#56B4E9", "v", _DASHED),
+    "svd": ("#009E73", "P", _MIXED),
+    "pivoted-qr": ("#009E73", "p", _DOTTED),
+    "refined": ("#000000", "*", "-"),
+    "numpy": ("#332288", "<", _DASHED),
+    "scipy": ("#44AA99", ">", "-"),
+    "sklearn": ("#882255", "X", _MIXED),
+    "statsmodels": ("#999933", "d", _DOTTED),
+}
+# For any other solver. They are far from the colours above, and from the greys of guides and marks.
+SPARE_LOOKS: tuple[tuple[str, Any, Any], ...] = (
+    ("#FF1493", (4, 1, 0), "-"),
+    ("#7B2FF7", (6, 1, 0), "-"),
+    ("#6B3E00", (3, 1, 0), "-"),
+    ("#58C400", (4, 1, 45), "-"),
+    ("#FF0000", (8, 1, 0), "-"),
+    ("#005A1E", (3, 1, 180), "-"),
+    ("#0000FF", (7, 1, 0), "-"),
+    ("#FF00FF", (5, 1, 180), "-"),
+)
+
+
+def _spare_look(solver: str, field: Iterable[str]) -> tuple[str, Any, Any]:
+    """The name picks it, so it is the same in every run. If two pick the same one, the later name moves on."""
+    count, places = len(SPARE_LOOKS), dict[str, int]()
+    for name in sorted({*field, solver} - set(LOOKS)):
+        first, start = zlib.crc32(name.encode(errors="replace")), len(places) // count * count
+        choices = (start + (first + step) % count for step in range(count))
+        places[name] = next(place for place in choices if place not in places.values())
+    round_, place = divmod(places[solver], count)
+    colour, marker, dashes = SPARE_LOOKS[place]
+    return colour, marker, (0, (round_, 1)) if round_ else dashes  # once the colours run out, dashes differ
+
+
+def look(solver: str, field: Iterable[str]) -> dict[str, Any]:
+    """Keyword arguments for `plot`. `field` names all the solvers of the run."""
+    colour, marker, dashes = LOOKS.get(solver) or _spare_look(solver, field)
+    return {"color": colour, "marker": marker, "linestyle": dashes, "markerfacecolor": "none"}

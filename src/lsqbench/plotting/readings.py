@@ -1,0 +1,119 @@
+"""Numbers and phrases read off rows of solvers against κ, for captions and findings."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from lsqbench.inputs import Floats
+from lsqbench.plotting.view import View
+from lsqbench.prose import joined, literal, number, tenths
+from lsqbench.results.scores import Status
+from lsqbench.results.table import NoData, Table
+
+# Hard enough to separate the methods, while the normal equations still have something left to lose.
+_HARD_KAPPA = {"float64": 1e7, "float32": 1e3}
+
+
+def measured(table: Table) -> Table:
+    """The rows that have a place on a κ axis."""
+    tried = table["status"] != Status.SKIPPED
+    if not tried.any():
+        raise NoData("no problem could be posed with these options")
+    if not (placed := tried & np.isfinite(table["kappa"])).any():
+        raise NoData("no problem had full rank, so none has a condition number")
+    return table.keep(placed)
+
+
+def by_setting(rows: Table, setting: str = "kappa_target") -> list[Table]:
+    """The seeds of each point on a κ axis, in rising order."""
+    return sorted((seeds for _, seeds in rows.groups(setting)), key=lambda seeds: np.median(seeds["kappa"]))
+
+
+def nearest(rows: Table, kappa: float, setting: str = "kappa_target") -> Table:
+    """The rows at the point of the κ axis that is closest to this one."""
+    return min(by_setting(rows, setting), key=lambda seeds: abs(np.log(np.median(seeds["kappa"]) / kappa)))
+
+
+def hard_problems(rows: Table) -> Table:
+    return nearest(rows, _HARD_KAPPA[rows.first("dtype")])
+
+
+def typical(errors: Floats) -> float:
+    """The median, or NaN if half of them failed. A failure counts as the worst: the survivors' median would flatter."""
+    middle = float(np.median(np.where(np.isnan(errors), np.inf, np.minimum(errors, 1e300))))
+    return middle if math.isfinite(middle) else math.nan
+
+
+def median_digits(rows: Table) -> float:
+    """A failure has none."""
+    return float(np.median(np.nan_to_num(rows["digits"])))
+
+
+def rough_kappa(rows: Table) -> float:
+    """To one digit, for the end of a range."""
+    return float(f"{np.median(rows['kappa']):.0e}")
+
+
+def residual_size(residual: float) -> str:
+    if not residual:
+        return "no residual"
+    return f"a residual {'as large as' if residual == 1 else f'of {number(residual)} times'} the fit"
+
+
+def at_kappa(rows: Table) -> str:
+    return f"$@kappa$ = {number(float(np.median(rows['kappa'])))}"
+
+
+def each(view: View, rows: Table, column: str) -> str:
+    """Every solver's typical error in rows at one κ, such as "solve 0.002 and cholesky fails"."""
+
+    def reading(own: Table) -> str:
+        error, cut = typical(own[column]), (own["status"] == Status.TRUNCATED).mean() >= 0.5
+        return "fails" if math.isnan(error) else number(error) + (" (truncated)" if cut else "")
+
+    return joined(f"{view.label(name)} {reading(own)}" for name, own in rows.groups("solver"))
+
+
+def extremes(view: View, rows: Table, column: str, noun: str) -> str:
+    """A sentence on the best and the worst solver in rows at one κ."""
+    errors = {name: typical(own[column]) for name, own in rows.groups("solver")}
+    order = sorted(errors, key=lambda name: (math.isnan(errors[name]), errors[name]))
+    ends, what = [], noun
+    for name in dict.fromkeys((order[0], order[-1])):
+        failed = math.isnan(errors[name])
+        ends.append(f"{view.label(name)} " + ("fails" if failed else f"has {what} of {number(errors[name])}"))
+        what = "one"
+    return f"At {at_kappa(rows)}, {joined(ends)}."
+
+
+def problems(view: View, rows: Table, family: str | None = None, residual: float | None = None) -> str:
+    """Such as "geometric designs of 200 × 20 in float64, with no residual". Say what the rows do not."""
+    families = [view.design(name) for name in ([family] if family else rows.distinct("family"))]
+    residual = rows.first("residual") if residual is None else residual
+    fewest, most = rows["cols"].min(), rows["cols"].max()
+    shape = f"{rows.first('rows'):.0f} " + (
+        f"× {most:.0f}" if fewest == most else f"rows and {fewest:.0f} to {most:.0f} columns"
+    )
+    return (
+        f"{families[0] if len(families) == 1 else f'{len(families)} kinds of'} designs of {shape}"
+        + (f" in {literal(rows.first('dtype'))}" if "dtype" in rows.columns else "")
+        + f", with {residual_size(residual)}"
+    )
+
+
+def units_finding(view: View, rows: Table) -> Iterator[str]:
+    """Where κ comes from units alone: what it costs each solver before any cutoff acts."""
+    if rows["kappa"].max() < 1e3 * rows["kappa_unit"].max():
+        return
+    parts = []
+    for name, own in rows.groups("solver"):
+        if whole_rank := [seeds for seeds in by_setting(own) if (seeds["status"] == Status.OK).all()]:
+            last = nearest(own, min(1e12, float(np.median(whole_rank[-1]["kappa"]))))
+            if (last["status"] == Status.OK).all():
+                parts.append((at_kappa(last), f"{view.label(name)} {tenths(median_digits(last))}"))
+    yield f"With unit columns, $@kappa$ is at most {number(rows['kappa_unit'].max())}: the rest comes from units."
+    if parts:
+        places = dict.fromkeys(place for place, _ in parts)
+        readings = (f"{joined(text for where, text in parts if where == place)} at {place}" for place in places)
+        yield f"Correct digits with no direction reported as dropped: {'; '.join(readings)}."

@@ -1,0 +1,1 @@
+"""Typed rows, and the folder that stores them. docs/results.md describes the format."""

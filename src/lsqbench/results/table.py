@@ -1,0 +1,56 @@
+"""Rows of measurements, by column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class NoData(LookupError):
+    """What was measured gives this figure or table nothing to show. The user is told why."""
+
+
+class NotRun(NoData):
+    """The experiment is not in the folder at all."""
+
+
+class Table:
+    def __init__(self, columns: Mapping[str, NDArray[Any]]) -> None:
+        self.columns = columns
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        if name not in self.columns:  # a mistake in the code, which must not pass for a lack of data
+            raise KeyError(f"no column {name!r} among {', '.join(self.columns)}")
+        return self.columns[name]
+
+    def keep(self, mask: NDArray[np.bool_] | NDArray[np.intp]) -> Table:
+        """The rows that a mask marks, or those at these positions."""
+        return Table({name: values[mask] for name, values in self.columns.items()})
+
+    def where(self, **wanted: object) -> Table:
+        """The rows with these values. Raises NoData if there are none."""
+        mask = np.ones(len(self), bool)
+        for name, value in wanted.items():
+            mask &= self[name] == value
+        if not mask.any():
+            raise NoData("no rows with " + ", ".join(f"{name} {value}" for name, value in wanted.items()))
+        return self.keep(mask)
+
+    def distinct(self, name: str) -> list[Any]:
+        """In order of appearance."""
+        return list(dict.fromkeys(self[name].tolist()))
+
+    def first(self, name: str) -> Any:
+        if not len(self):
+            raise NoData("no rows")
+        return self[name][0].item()
+
+    def groups(self, name: str) -> Iterator[tuple[Any, Table]]:
+        for value in self.distinct(name):
+            yield value, self.keep(self[name] == value)

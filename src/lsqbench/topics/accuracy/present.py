@@ -1,0 +1,134 @@
+"""Error against κ: forward, backward and hidden, by family and by residual."""
+
+import math
+from collections.abc import Iterator
+
+from lsqbench.metrics import unit_roundoff
+from lsqbench.plotting.canvas import KAPPA, KAPPA_LABEL, SERIES, Canvas
+from lsqbench.plotting.curves import FORWARD_ERROR, Curve, draw_curves, draw_forward_error, solver_curves
+from lsqbench.plotting.exhibit import Chart, Text, Words
+from lsqbench.plotting.readings import (
+    at_kappa,
+    by_setting,
+    each,
+    extremes,
+    hard_problems,
+    median_digits,
+    nearest,
+    problems,
+    typical,
+    units_finding,
+)
+from lsqbench.plotting.slopes import slope_findings
+from lsqbench.plotting.view import View
+from lsqbench.prose import joined, number, span, tenths
+from lsqbench.results.table import NoData, Table
+from lsqbench.topics.accuracy.selection import all_families, headline_rows
+from lsqbench.topics.accuracy.summary import all_solvers, summary
+from lsqbench.traits import Group, Law
+
+
+def _wide_finding(view: View, rows: Table) -> Iterator[str]:
+    squared = [name for name in rows.distinct("solver") if view.law(name) is Law.SQUARED]
+    if squared and (rows["rows"] < rows["cols"]).any():
+        yield f"$@X$ is wide, so $@X^T@X$, which {view.labels(squared)} must form, is singular whatever $@kappa$ is."
+
+
+def _forward_error(canvas: Canvas, rows: Table, theory: str = "") -> Words:
+    rows, (ax,) = canvas.of_solvers(rows, Group.LECTURE), canvas.panels(height=0.78)
+    canvas.axes(ax, KAPPA_LABEL, FORWARD_ERROR)
+    draw_forward_error(canvas, {ax: rows}, rows.first("residual"))
+    takeaway = extremes(canvas, hard_problems(rows), "forward_error", "an error")
+    return Words(
+        f"Error against the exact solution of the stored numbers, on {problems(canvas, rows)}.{theory}",
+        [takeaway, *_wide_finding(canvas, rows), *slope_findings(canvas, rows), *units_finding(canvas, rows)],
+        takeaway,
+    )
+
+
+def accuracy(canvas: Canvas) -> Words:
+    return _forward_error(canvas, headline_rows(canvas))
+
+
+def large_residual(canvas: Canvas) -> Words:
+    theory = r" A residual raises the bound for a stable method to $@roundoff(@kappa + @kappa^2\rho)$."
+    return _forward_error(canvas, headline_rows(canvas, large_residual=True), theory)
+
+
+def _spread_over_families(view: View, hard: Table) -> Iterator[str]:
+    """Each solver's digits, from its worst family to its best."""
+    for name, own in hard.groups("solver"):
+        yield f"{view.label(name)} {span((median_digits(seeds) for _, seeds in own.groups('family')), tenths)}"
+
+
+def families(canvas: Canvas) -> Words:
+    rows = all_families(canvas)
+    if not len(rows := rows.keep(rows["family"] != rows.first("family"))):
+        raise NoData("only one family of full rank was measured")
+    rows = canvas.of_solvers(rows, "cholesky", "householder", "svd")
+    tables, across = dict(rows.groups("family")), 5 if canvas.style.slides else 3
+    panels = canvas.panels(len(tables), 0.3 if len(tables) > 3 else 0.45, across, wide=True, sharex=True, sharey=True)
+    for ax, family in zip(panels, tables, strict=True):
+        canvas.axes(ax, title=canvas.design(family), ticks=3)
+    draw_forward_error(canvas, dict(zip(panels, tables.values(), strict=True)), rows.first("residual"))
+    canvas.shared_labels(KAPPA, "forward error")
+
+    hard = hard_problems(rows)
+    parts = list(_spread_over_families(canvas, hard))
+    opening = f"Digits near $@kappa$ = {number(hard.first('kappa_target'))}, by design:"
+    findings = [f"{opening} {joined(parts)}.", *_wide_finding(canvas, rows)]
+    for family, own in tables.items():
+        if sentences := list(units_finding(canvas, own)):
+            findings += [f"One design is special: {canvas.design(family)}.", *sentences]
+    return Words(f"Forward error on {problems(canvas, rows)}.", findings, f"{opening} {joined(parts[:3])}.")
+
+
+def backward_error(canvas: Canvas) -> Words:
+    rows = canvas.of_solvers(headline_rows(canvas), "inverse", "solve", "cholesky", "householder")
+    (ax,), hard = canvas.panels(height=0.78), hard_problems(rows)
+    canvas.axes(ax, KAPPA_LABEL, r"backward error $\|\Delta @X\|\,/\,\|@X\|$")
+    draw_curves(canvas, {ax: solver_curves(canvas, rows, "backward_error")}, rows.first("dtype"), guides=[0])
+    return Words(
+        f"The backward error on {problems(canvas, rows)}. A method is backward stable if this stays near $@roundoff$.",
+        [f"At {at_kappa(hard)}: {each(canvas, hard, 'backward_error')}."],
+        extremes(canvas, hard, "backward_error", "a backward error"),
+    )
+
+
+def hidden_error(canvas: Canvas) -> Words:
+    rows = canvas.of_solvers(headline_rows(canvas), "solve")
+    measures = {"forward_error": "coefficients", "fitted_error": "fitted values", "gradient": "gradient $@X^T@r$"}
+    tables, panels, findings = dict(rows.groups("solver")), {}, []
+    many = len(tables) > 2
+    across = (5 if canvas.style.slides else 3) if many else 0
+    axes = canvas.panels(len(tables), 0.3 if many else 0.68, across, wide=many, sharex=True, sharey=True)
+    for ax, (name, own) in zip(axes, tables.items(), strict=True):
+        canvas.axes(ax, title=canvas.short_label(name, 16 if many else 30), ticks=3 if many else 6)
+        panels[ax] = [
+            Curve(label, series, by_setting(own), column)
+            for (column, label), series in zip(measures.items(), SERIES, strict=True)
+        ]
+        at = nearest(own, unit_roundoff(own.first("dtype")) ** -0.5)
+        coef, fitted, gradient = (typical(at[column]) for column in measures)
+        outcome = f"errs by {number(coef)}, its fit by {number(fitted)}; its gradient is {number(gradient)}"
+        findings.append(f"At {at_kappa(at)}, {canvas.label(name)} {'fails' if math.isnan(coef) else outcome}.")
+    draw_curves(canvas, panels, rows.first("dtype"))
+    canvas.shared_labels(KAPPA if many else KAPPA_LABEL, "relative error")
+    return Words(
+        f"Three errors of one answer, on {problems(canvas, rows)}: in the coefficients, in the fitted values "
+        r"$@X@estimate$, and the gradient $@X^T@r$ relative to about $\|@X\|^2\|@estimate\|$. Only the last can be "
+        "computed without the exact solution.",
+        findings,
+        findings[0],
+    )
+
+
+EXHIBITS = (
+    Chart("accuracy", "How many digits does that cost?", accuracy),
+    Text("summary", "What does each method have left?", summary),
+    Chart("families", "Is that special to one kind of matrix?", families),
+    Chart("backward-error", "Which methods are backward stable?", backward_error),
+    Chart("hidden-error", "Would I notice a wrong answer?", hidden_error),
+    Text("all-solvers", "How do all the solvers compare?", all_solvers, on_terminal=True),
+    Chart("large-residual", "What does a residual change?", large_residual),
+)

@@ -1,0 +1,80 @@
+"""The study in one table: each solver's error slope, what it has left at a hard κ, and where it gives out."""
+
+import math
+
+import numpy as np
+
+from lsqbench.metrics import unit_roundoff
+from lsqbench.plotting.exhibit import Words
+from lsqbench.plotting.readings import (
+    at_kappa,
+    by_setting,
+    hard_problems,
+    median_digits,
+    problems,
+    residual_size,
+    rough_kappa,
+    typical,
+)
+from lsqbench.plotting.slopes import WINDOW, growth
+from lsqbench.plotting.view import View
+from lsqbench.prose import Grid, joined, literal, number, span, tenths
+from lsqbench.results.scores import Status
+from lsqbench.results.table import Table
+from lsqbench.topics.accuracy.selection import headline_rows
+from lsqbench.traits import Group, Law
+
+_METHODS = {
+    Law.SQUARED: "solving the normal equations",
+    Law.STABLE: "a backward stable method",
+    Law.LAST_DIGIT: "refinement in extra precision",
+    None: "your own code",
+}
+
+
+def _first_trouble(own: Table) -> str:
+    for seeds in by_setting(own):
+        failed = seeds["status"][seeds["status"] != Status.OK]
+        if len(failed) or median_digits(seeds) < 1:
+            return f"{failed[0] if len(failed) else 'no digit'} at {number(rough_kappa(seeds))}"
+    return "none"
+
+
+def _answer(view: View, hard: Table) -> str:
+    """By kind of method, since no solver has been introduced yet."""
+    parts = []
+    for law, method in _METHODS.items():
+        if solvers := [own for name, own in hard.groups("solver") if view.law(name) is law]:
+            middle = span(map(median_digits, solvers), tenths)
+            worst = min(np.nan_to_num(own["digits"]).min() for own in solvers)
+            parts.append(f"{method} keeps {middle} (at worst {tenths(worst)})")
+    return (
+        f"Of the {-math.log10(unit_roundoff(hard.first('dtype'))):.0f} digits of "
+        f"{literal(hard.first('dtype'))}, on test problems with condition number {at_kappa(hard)} and "
+        f"{residual_size(hard.first('residual'))}, {joined(parts)}."
+    )
+
+
+def _table(view: View, rows: Table) -> Words:
+    hard, lines = hard_problems(rows), []
+    for name, own in rows.groups("solver"):
+        fitted, at = growth(own), hard.where(solver=name)
+        errors = tenths(median_digits(at)), number(typical(at["backward_error"]))
+        lines.append((view.label(name), str(fitted), fitted.window, *errors, _first_trouble(own)))
+    return Words(
+        f"On {problems(view, rows)}, for $@kappa$ up to {number(rough_kappa(by_setting(rows)[-1]))}. "
+        f"Each error's log-log slope (95% interval) is fitted {WINDOW}. "
+        f"Digits and backward error are medians at {at_kappa(hard)}. "
+        "Trouble is any failed or truncated answer, or a median under one digit.",
+        answer=_answer(view, hard),
+        grid=Grid(("solver", "slope", "over $@kappa$", "digits", "backward error", "first trouble"), lines),
+    )
+
+
+def summary(view: View) -> Words:
+    """The solvers of the `accuracy` figure, and the default."""
+    return _table(view, view.of_solvers(headline_rows(view), Group.LECTURE, "refined"))
+
+
+def all_solvers(view: View) -> Words:
+    return _table(view, view.of_solvers(headline_rows(view)))

@@ -1,0 +1,44 @@
+"""The user's data: digits and time, every score, and the coefficients."""
+
+import numpy as np
+
+from lsqbench.plotting.canvas import Canvas
+from lsqbench.plotting.exhibit import Chart, Passage, Text, Words
+from lsqbench.plotting.ranking import digits_against_time
+from lsqbench.plotting.view import View
+from lsqbench.prose import literal, span, tenths
+from lsqbench.topics.comparison import COEFFICIENTS, COMPARISON
+from lsqbench.topics.comparison.grids import coefficients_grid, scores_grid
+
+
+def comparison(canvas: Canvas) -> Words:
+    return digits_against_time(canvas, canvas.results[COMPARISON], "your data")
+
+
+def your_data(view: View) -> Words:
+    rows, facts = view.of_solvers(view.results[COMPARISON]), view.results.record
+    failed = np.isnan(rows["digits"])
+    digits = f"keep {span(rows['digits'][~failed], tenths)} digits" if not failed.all() else "keep no digit"
+    answer = f"On your {facts['rows']} × {facts['cols']} problem, the solvers in this report {digits}"
+    answer += f"; {failed.sum()} of {len(rows)} gave no answer." if failed.any() else "."
+    reading, verdict = (" ".join(map(literal, facts[key])) for key in ("reading", "verdict"))
+    return Words(
+        answer=answer,
+        passages=[
+            Passage("How it was read", reading),
+            Passage("Verdict on every solver that ran", verdict),
+            Passage("Scores", "" if np.isnan(rows["backward_error"]).all() else _UNITS, scores_grid(rows, view.label)),
+            Passage("Coefficients", grid=coefficients_grid(view.results[COEFFICIENTS], facts)),
+        ],
+    )
+
+
+_UNITS = (
+    "The backward error is the least relative change to $@X$ that makes an answer exact. Where columns differ in "
+    "length, the longest can hide a large change to the others, so compare it with every column scaled to length one."
+)
+
+EXHIBITS = (
+    Chart("comparison", "How many digits of this regression are right?", comparison),
+    Text("your-data", "Your data", your_data),
+)

@@ -1,0 +1,23 @@
+"""Every solver in float32, on a grid of κ that suits it."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option
+from lsqbench.measure.study import Study
+from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.results.schema import narrowed
+from lsqbench.topics.float32 import FAMILY, FLOAT32, SingleTrial
+
+
+def float32(study: Study) -> Iterator[SingleTrial]:
+    for kappa, seed in product(np.logspace(0, 7, 8 if study.quick else 15).tolist(), study.seed_range(3)):
+        for trial in run_trials(study.field, Setting(FAMILY, study.rows, study.cols, kappa, seed, dtype="float32")):
+            yield narrowed(SingleTrial, trial)
+
+
+EXPERIMENT = Experiment(
+    "forward error in single precision", [Measurement(FLOAT32, float32)], (*SWEEP, Option.SEEDS, Option.QUICK)
+)

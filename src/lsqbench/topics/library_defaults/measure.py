@@ -1,0 +1,22 @@
+"""Independent features in different units: an easy problem that only looks ill conditioned."""
+
+from collections.abc import Iterator
+
+from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option
+from lsqbench.measure.study import Study
+from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.results.schema import narrowed
+from lsqbench.topics.library_defaults import FAMILY, LIBRARY_DEFAULTS, UnitsTrial
+
+
+def library_defaults(study: Study) -> Iterator[UnitsTrial]:
+    for kappa in study.kappa_grid(20, 2 if study.quick else 1):
+        for trial in run_trials(study.field, Setting(FAMILY, study.rows, study.cols, kappa, study.seed)):
+            yield narrowed(UnitsTrial, trial)
+
+
+EXPERIMENT = Experiment(
+    "what other libraries truncate",
+    [Measurement(LIBRARY_DEFAULTS, library_defaults)],
+    (*SWEEP, Option.KAPPAS, Option.QUICK),
+)

@@ -1,0 +1,87 @@
+"""A race on Gaussian problems, on one thread and on all."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from lsqbench.inputs import Floats
+from lsqbench.measure.attempts import Attempt
+from lsqbench.measure.experiment import Experiment, Measurement, Option
+from lsqbench.measure.study import Study
+from lsqbench.measure.timing import Stopwatch
+from lsqbench.solvers import normal_equations, solve
+from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.lapack_routes import route_settings
+from lsqbench.solvers.registry import SOLVERS, Solver
+from lsqbench.solvers.threads import most_threads, thread_limit
+from lsqbench.topics.speed import SPEED, Lap
+
+SHAPES = ((50, 4), (1000, 10), (20640, 9), (10**6, 8), (200_000, 32), (100_000, 100), (20_000, 300), (8000, 1000))
+_SMALL_SHAPES = ((50, 4), (1000, 10), (20640, 9), (200_000, 32))
+_QUICK_SHAPES = ((1000, 10), (20640, 9))
+
+
+def _contenders(cols: int) -> dict[str, Sequence[Callable[[Floats, Floats], Answer | Floats]]]:
+    """Ours go through `solve`, checks included. Rivals are called bare, at their best block size."""
+    return {
+        "householder": [partial(solve, solver="householder")],
+        "refined": [solve],
+        **route_settings(cols),
+        "cholesky": [normal_equations.cholesky],
+        "numpy": [lambda X, y: np.linalg.lstsq(X, y)[0]],
+    }
+
+
+def _hardware(study: Study) -> tuple[float, float]:
+    """Flops per second of `dgemm`, and bytes per second read from memory."""
+    side, count, budget = (500, 2**23, 0.02) if study.quick else (1500, 2**25, 0.2)
+    square, long, stopwatch = np.ones((side, side)), np.ones(count), Stopwatch(budget)
+    multiply = partial(np.matmul, square, square.copy(), np.empty_like(square))
+    multiplying = stopwatch.time_call("hardware", multiply, square.size)
+    reading = stopwatch.time_call("hardware", partial(np.matmul, long, long), count)
+    return 2 * side**3 / multiplying.seconds, long.nbytes / reading.seconds
+
+
+def _race(X: Floats, y: Floats, guests: list[Solver], budget: float) -> Iterator[tuple[str, Attempt]]:
+    stopwatch = Stopwatch(budget)
+    for name, routes in _contenders(X.shape[1]).items():
+        compiles = name in SOLVERS and SOLVERS[name].compiles
+        results = (stopwatch.time_call(name, partial(route, X, y), X.size, compiles) for route in routes)
+        yield name, min(results, key=lambda result: (result.coef is None, result.seconds))
+    for guest in guests:
+        yield guest.name, stopwatch.time_solver(guest, X, y)
+
+
+def speed(study: Study) -> Iterator[Lap]:
+    shapes = SHAPES if study.all_shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
+    budget = 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
+    guests = [solver for solver in study.field if solver.name not in SOLVERS]
+    raced = set()
+    for allowed in sorted({1, thread_limit()}):
+        with threadpool_limits(allowed):
+            if (threads := most_threads()) in raced:  # a BLAS that cannot be limited gives only one race
+                continue
+            raced.add(threads)
+            flop_rate, bandwidth = _hardware(study)
+            for rows, cols in shapes:
+                rng = np.random.default_rng(study.seed)
+                X, y = rng.standard_normal((rows, cols)), rng.standard_normal(rows)
+                answer, limit = solve(X, y), max((X.nbytes + y.nbytes) / bandwidth, 2 * rows * cols**2 / flop_rate)
+                for name, result in _race(X, y, guests, budget):
+                    times = result.seconds, result.median_seconds
+                    yield Lap(rows, cols, threads, name, result.status, *times, result.distance_from(answer), limit)
+
+
+def _caveats(study: Study) -> Iterator[str]:
+    if any(name in SOLVERS for name in study.solvers):
+        yield f"races a fixed field, and takes only your own functions from {Option.SOLVERS}"
+
+
+EXPERIMENT = Experiment(
+    "our QR against the best LAPACK route and an estimate of the hardware's limit",
+    [Measurement(SPEED, speed)],
+    (Option.SOLVERS, Option.ALL_SHAPES, Option.SEED, Option.QUICK),
+    _caveats,
+)
