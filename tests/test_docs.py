@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, python
 
 from lsqbench.problems.families import FAMILIES
 from lsqbench.report.figures import charts
@@ -48,6 +48,22 @@ def test_links_lead_somewhere(page):
 def test_every_name_is_documented(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
     assert [name for name in names if f"`{name}`" not in text] == []
+
+
+def test_a_new_topic_is_one_folder_and_one_line(tmp_path):
+    blocks = re.findall(r"```python\n# (topics/.*?)\n(.*?)```", (ROOT / "docs/extending.md").read_text("utf-8"), re.S)
+    for path, source in blocks:
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(source, "utf-8")
+    code = """
+import lsqbench.topics, lsqbench.cli
+lsqbench.topics.__path__.append("topics")
+lsqbench.topics.TOPICS += ("tallness",)
+lsqbench.cli.app("run tallness --solver cholesky,svd --style slides --out new".split())
+"""
+    assert python(code, tmp_path) == "new/report.html"
+    assert (tmp_path / "new/tallness.csv").read_text().startswith("solver,rows,status,digits\ncholesky,10,ok,")
+    assert "cholesky keeps" in (tmp_path / "new/frames/tallness.tex").read_text("utf-8")
 
 
 def run_example(path, monkeypatch, capsys):

@@ -48,6 +48,11 @@ def tenths(value: float) -> str:
     return formatted(value, ".1f")
 
 
+def duration(seconds: float) -> str:
+    unit, name = (1, "s") if seconds >= 1 else (1e-3, "ms") if seconds >= 1e-4 else (1e-6, "μs")
+    return f"{number(seconds / unit)} {name}"
+
+
 def span(values: Iterable[float], form: Callable[[float], str] = number) -> str:
     """From the least to the greatest, or one number if they read the same."""
     ordered = sorted(values)

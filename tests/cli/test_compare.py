@@ -45,10 +45,15 @@ def test_names_stay_text_everywhere(command, tmp_path):
     assert command("plot", "result")[0] == 0
     assert (tmp_path / "result/report.html").read_text("utf-8") == page
     assert command("compare", "data.csv", "--out", "result")[0] == 2
+    assert command("plot", "result", "--solver", "svd")[0] == 0
+    assert "cholesky" in page
+    assert "cholesky" not in (tmp_path / "result/report.html").read_text("utf-8")
 
 
 def test_unit_columns_show_the_backward_error_that_units_hide(command):
-    found = json.loads(command("compare", ROOT / "examples/sensor.csv", "--solver", "inverse,scipy,svd", "--json")[1])
+    found = json.loads(
+        command("compare", ROOT / "examples/sensor.csv", "--solver", "inverse,householder,svd", "--json")[1]
+    )
     inverse, stable, truncated = found["solvers"]
     assert inverse["backward_error"] < truncated["backward_error"] < 1e-14
     assert stable["unit_backward_error"] * 100 < inverse["unit_backward_error"]

@@ -94,7 +94,7 @@ def test_what_the_first_release_drew_is_redrawn(plot, notes):
     assert contents(notes)["snippets/summary.tex"] != before["snippets/summary.tex"]
     assert 'id="standardising"' in (notes / "report.html").read_text("utf-8")
     assert contents(notes)["figures/standardising.svg"] == before["figures/standardising.svg"]
-    assert plot("--figure", "standardising")[0] == 0
+    assert plot("--figure", "standardising", "--style", "slides")[0] == 0
     assert contents(notes)["figures/standardising.svg"] != before["figures/standardising.svg"]
 
 

@@ -5,7 +5,6 @@ from support import python
 
 import lsqbench
 
-
 # A kernel that calls another: prints its answer, and whether it came from the cache.
 GUESS = """
 import numpy as np

@@ -1,12 +1,12 @@
 """The tiled kernel, by LAPACK's scaled ratios, on both sides of every boundary."""
 
-import functools
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
 import pytest
+import scipy.fft
 from support import python
 from threadpoolctl import threadpool_limits
 
@@ -29,12 +29,12 @@ def ratio(X, y, coef):
     return norm(X.T @ (y - X @ coef)) / (norm(X) * (norm(X) * norm(coef) + norm(y)) * eps)
 
 
-@functools.lru_cache(2)  # the large ones serve several counts of threads in a row
 def ill_conditioned(rows, cols, dtype, sides=()):
     """X, y = Xθ, κ and θ. Cholesky still finishes at this κ, and `ratio` alone would pass its answer."""
     rng, kappa = np.random.default_rng(rows * 1000 + cols), 0.5 * np.finfo(dtype).eps ** -0.5
-    U, V = (np.linalg.qr(rng.standard_normal((length, cols)))[0] for length in (rows, cols))
-    X = (U * np.geomspace(1, 1 / kappa, cols) @ V.T).astype(dtype)
+    # UΣVᵀ, with cosine transforms as U and V: far cheaper than random ones.
+    X = scipy.fft.dctn(np.eye(rows, cols) * np.geomspace(1, 1 / kappa, cols), norm="ortho")
+    X = rng.permutation(X).astype(dtype)
     theta = rng.standard_normal((cols, *sides))
     return X, (X.astype(float) @ theta).astype(dtype), kappa, theta
 
@@ -72,9 +72,9 @@ def test_the_normal_equations_would_fail_at_the_block_edges(cols, dtype):
     assert sum(map(fails, ROWS[-9:])) > 4
 
 
-@pytest.mark.parametrize("shares", [1, 2, 3, 7])
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("shape", [(65535, 3), (65537, 3), (131075, 5), (257, 257), (600, 530), (1500, 1500)])
+@pytest.mark.parametrize("shares", [1, 2, 3, 7])
 def test_merging_of_leaves_and_threads(shape, shares, dtype, monkeypatch):
     monkeypatch.setattr(threads, "thread_limit", lambda: shares)
     monkeypatch.setattr(factor, "THREAD_WORK", 1)

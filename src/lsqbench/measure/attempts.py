@@ -61,6 +61,6 @@ def attempt(solver: Solver, X: Floats, y: Floats) -> Attempt:
     return repeat(partial(solver.run, X, y))
 
 
-def warm_up(solver: Solver, dtype: str = "float64") -> Attempt:
+def warm_up(solver: Solver, dtype: str = "float64") -> None:
     """Keep imports and compilation out of the times."""
-    return attempt(solver, np.array([[1, 1], [1, 2], [1, 4]], dtype), np.array([1, 2, 2], dtype))
+    attempt(solver, np.array([[1, 1], [1, 2], [1, 4]], dtype), np.array([1, 2, 2], dtype))

@@ -14,8 +14,7 @@ from collections.abc import Callable
 from functools import partial
 
 from lsqbench.inputs import Floats
-from lsqbench.measure.attempts import Attempt, Call, repeat, warm_up
-from lsqbench.results.scores import Status
+from lsqbench.measure.attempts import Attempt, Call, attempt, repeat, warm_up
 from lsqbench.solvers.registry import Solver
 from lsqbench.solvers.threads import most_threads
 
@@ -34,8 +33,10 @@ class Stopwatch:
 
     def time_solver(self, solver: Solver, X: Floats, y: Floats) -> Attempt:
         """With its input checks."""
-        if (first := warm_up(solver, y.dtype.name)).status == Status.SKIPPED:
-            return first
+        if solver.missing:
+            return attempt(solver, X, y)  # which says so
+        if not solver.compiles:  # its first call may count, so that must not be the one that imports it
+            warm_up(solver, y.dtype.name)
         return self.time_call(solver.name, partial(solver.run, X, y), X.size, solver.compiles)
 
     def time_call(self, name: str, call: Call, size: int, compiles: bool = False) -> Attempt:

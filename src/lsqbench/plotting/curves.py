@@ -68,7 +68,7 @@ class _Scale:
         self._ticks = {
             tick: power_of_ten(tick) for tick in Decades(3 if small else 5).tick_values(10.0**low, 10.0**high)
         }
-        self._bottom, self._top = 10 ** (low - 0.2 * lane), self.failures[0]
+        self._bottom, self._top = 10 ** (low - 0.35 * lane), self.failures[0]
         if (errors == 0).any():
             self._ticks[self.exact], self._bottom = "exact", 10 ** (low - 1.4 * lane)
         self._has_failures = bool(np.isnan(errors).any())

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from lsqbench.metrics import MAX_DIGITS
 from lsqbench.plotting.canvas import Canvas
 from lsqbench.plotting.exhibit import Words
-from lsqbench.prose import joined, number, tenths
+from lsqbench.prose import duration, joined, tenths
 from lsqbench.results.scores import Status
 from lsqbench.results.table import NoData, Table
 
@@ -53,7 +53,7 @@ def digits_against_time(canvas: Canvas, table: Table, problem: str) -> Words:
         raise NoData("no solver gave an answer")
     _draw(canvas, rows, front)
     parts = [
-        f"{canvas.label(name)} ({tenths(own.first('digits'))} digits in {number(1000 * own.first('seconds'))} ms)"
+        f"{canvas.label(name)} ({tenths(own.first('digits'))} digits in {duration(own.first('seconds'))})"
         for name, own in front.groups("solver")
     ]
     findings = [f"On the front: {joined(parts)}."]

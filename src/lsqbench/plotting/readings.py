@@ -102,9 +102,14 @@ def problems(view: View, rows: Table, family: str | None = None, residual: float
     )
 
 
+def from_units(rows: Table) -> bool:
+    """Whether nearly all of κ would go with unit columns."""
+    return bool(rows["kappa"].max() >= 1e3 * rows["kappa_unit"].max())
+
+
 def units_finding(view: View, rows: Table) -> Iterator[str]:
     """Where κ comes from units alone: what it costs each solver before any cutoff acts."""
-    if rows["kappa"].max() < 1e3 * rows["kappa_unit"].max():
+    if not from_units(rows):
         return
     parts = []
     for name, own in rows.groups("solver"):

@@ -1,5 +1,6 @@
 """report.html: the answer, the contents, who is who, and then every exhibit, in one offline file."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
@@ -36,16 +37,21 @@ def _environment(record: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
-def _answer(shown: Mapping[str, Shown]) -> str:
-    """A run that cannot answer the title opens with what it can say before any name is introduced."""
-    nameless = (one.words.takeaway for one in shown.values() if not (one.solvers or one.words.answer))
-    return next((one.words.answer for one in shown.values() if one.words.answer), "") or " ".join(nameless).strip()
+def _answer(shown: Mapping[str, Shown], style: Style) -> str:
+    """A run that cannot answer the title opens with those takeaways that use no name before it is introduced."""
+
+    def is_nameless(one: Shown) -> bool:
+        names = [*map(style.label, one.solvers), *map(literal, one.designs)]
+        return not any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", one.words.takeaway) for name in names)
+
+    answers = [one.words.answer for one in shown.values() if one.words.answer]
+    return answers[0] if answers else " ".join(one.words.takeaway for one in shown.values() if is_nameless(one)).strip()
 
 
 def _cast(results: Results, style: Style, shown: Mapping[str, Shown]) -> Iterator[Grid]:
     """What each solver and design in the report is."""
     registered = results.record["registered"]
-    used = {name for one in shown.values() for name in one.solvers} | set(results.solver_names()) & set(registered)
+    used = {name for one in shown.values() for name in one.solvers}
     summaries = {name: literal(facts["summary"]) for name, facts in registered.items() if name in used}
     summaries |= dict.fromkeys(sorted(used - set(registered)), "your own function")
     if summaries:
@@ -73,7 +79,7 @@ def render_report(results: Results, style: Style, shown: Mapping[str, Shown], om
     templates = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     templates.filters["text"] = lambda text: markup.html(style.say(text))
     return templates.from_string(files(__package__).joinpath("report.html.jinja").read_text("utf-8")).render(
-        answer=_answer(shown),
+        answer=_answer(shown, style),
         cast=list(_cast(results, style, shown)),
         sections=[_section(name, one) for name, one in shown.items()],
         record=record,

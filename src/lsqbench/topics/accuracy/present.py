@@ -12,6 +12,7 @@ from lsqbench.plotting.readings import (
     by_setting,
     each,
     extremes,
+    from_units,
     hard_problems,
     median_digits,
     nearest,
@@ -79,7 +80,7 @@ def families(canvas: Canvas) -> Words:
     findings = [f"{opening} {joined(parts)}.", *_wide_finding(canvas, rows)]
     for family, own in tables.items():
         if sentences := list(units_finding(canvas, own)):
-            findings += [f"One design is special: {canvas.design(family)}.", *sentences]
+            findings += [f"Take the {canvas.design(family)} designs.", *sentences]
     return Words(f"Forward error on {problems(canvas, rows)}.", findings, f"{opening} {joined(parts[:3])}.")
 
 
@@ -88,6 +89,8 @@ def backward_error(canvas: Canvas) -> Words:
     (ax,), hard = canvas.panels(height=0.78), hard_problems(rows)
     canvas.axes(ax, KAPPA_LABEL, r"backward error $\|\Delta @X\|\,/\,\|@X\|$")
     draw_curves(canvas, {ax: solver_curves(canvas, rows, "backward_error")}, rows.first("dtype"), guides=[0])
+    if from_units(rows):
+        canvas.explain("These columns differ so much in length that the longest hides a large change to the others.")
     return Words(
         f"The backward error on {problems(canvas, rows)}. A method is backward stable if this stays near $@roundoff$.",
         [f"At {at_kappa(hard)}: {each(canvas, hard, 'backward_error')}."],

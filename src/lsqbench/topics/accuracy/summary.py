@@ -1,6 +1,7 @@
 """The study in one table: each solver's error slope, what it has left at a hard κ, and where it gives out."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from lsqbench.plotting.slopes import WINDOW, growth
 from lsqbench.plotting.view import View
 from lsqbench.prose import Grid, joined, literal, number, span, tenths
 from lsqbench.results.scores import Status
-from lsqbench.results.table import Table
+from lsqbench.results.table import NoData, Table
 from lsqbench.topics.accuracy.selection import headline_rows
 from lsqbench.traits import Group, Law
 
@@ -40,19 +41,30 @@ def _first_trouble(own: Table) -> str:
     return "none"
 
 
-def _answer(view: View, hard: Table) -> str:
+def _digits_by_method(view: View, hard: Table) -> str:
     """By kind of method, since no solver has been introduced yet."""
     parts = []
     for law, method in _METHODS.items():
         if solvers := [own for name, own in hard.groups("solver") if view.law(name) is law]:
             middle = span(map(median_digits, solvers), tenths)
-            worst = min(np.nan_to_num(own["digits"]).min() for own in solvers)
-            parts.append(f"{method} keeps {middle} (at worst {tenths(worst)})")
-    return (
-        f"Of the {-math.log10(unit_roundoff(hard.first('dtype'))):.0f} digits of "
-        f"{literal(hard.first('dtype'))}, on test problems with condition number {at_kappa(hard)} and "
-        f"{residual_size(hard.first('residual'))}, {joined(parts)}."
-    )
+            worst = tenths(min(np.nan_to_num(own["digits"]).min() for own in solvers))
+            parts.append(f"{method} keeps {middle}" + ("" if worst == middle else f" (at worst {worst})"))
+    return f"With {residual_size(hard.first('residual'))}, {joined(parts)}."
+
+
+def _answer(view: View, hard: Table) -> str:
+    dtype = hard.first("dtype")
+    sentences = [
+        f"Take test problems with condition number {at_kappa(hard)}, in {literal(dtype)} with its "
+        f"{-math.log10(unit_roundoff(dtype)):.0f} digits.",
+        _digits_by_method(view, hard),
+    ]
+    with suppress(NoData):  # the run had one size of residual
+        rows = headline_rows(view, large_residual=True)
+        same = np.isin(rows["solver"], hard["solver"]) & (rows["kappa_target"] == hard.first("kappa_target"))
+        if same.any() and rows.first("family") == hard.first("family"):
+            sentences.append(_digits_by_method(view, rows.keep(same)))
+    return " ".join(sentences)
 
 
 def _table(view: View, rows: Table) -> Words:

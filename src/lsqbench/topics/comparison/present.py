@@ -1,5 +1,8 @@
 """The user's data: digits and time, every score, and the coefficients."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import numpy as np
 
 from lsqbench.plotting.canvas import Canvas
@@ -12,7 +15,11 @@ from lsqbench.topics.comparison.grids import coefficients_grid, scores_grid
 
 
 def comparison(canvas: Canvas) -> Words:
-    return digits_against_time(canvas, canvas.results[COMPARISON], "your data")
+    words = digits_against_time(canvas, canvas.results[COMPARISON], "your data")
+    verdict: Iterable[str] = map(literal, canvas.results.record["verdict"])
+    if canvas.style.solvers:  # the sentences that pass judgement list every solver that ran
+        verdict = (sentence for sentence in verdict if not sentence.startswith(("Safe here", "Not safe")))
+    return replace(words, findings=[*words.findings, *verdict])
 
 
 def your_data(view: View) -> Words:
@@ -21,12 +28,10 @@ def your_data(view: View) -> Words:
     digits = f"keep {span(rows['digits'][~failed], tenths)} digits" if not failed.all() else "keep no digit"
     answer = f"On your {facts['rows']} × {facts['cols']} problem, the solvers in this report {digits}"
     answer += f"; {failed.sum()} of {len(rows)} gave no answer." if failed.any() else "."
-    reading, verdict = (" ".join(map(literal, facts[key])) for key in ("reading", "verdict"))
     return Words(
         answer=answer,
         passages=[
-            Passage("How it was read", reading),
-            Passage("Verdict on every solver that ran", verdict),
+            Passage("How it was read", " ".join(map(literal, facts["reading"]))),
             Passage("Scores", "" if np.isnan(rows["backward_error"]).all() else _UNITS, scores_grid(rows, view.label)),
             Passage("Coefficients", grid=coefficients_grid(view.results[COEFFICIENTS], facts)),
         ],

@@ -10,7 +10,7 @@ from lsqbench.inputs import Floats
 from lsqbench.plotting.canvas import KAPPA, Canvas
 from lsqbench.plotting.exhibit import Chart, Words
 from lsqbench.plotting.view import View
-from lsqbench.prose import counted, joined, literal, number, whole
+from lsqbench.prose import counted, duration, joined, literal, number, whole
 from lsqbench.results.table import NoData, Table
 from lsqbench.topics.runtime import RUNTIME, Sweep
 
@@ -74,7 +74,7 @@ def runtime(canvas: Canvas) -> Words:
         sweep=tallest.first("sweep"), cols=tallest.first("cols"), kappa_target=tallest.first("kappa_target")
     )
     last = last.keep(np.argsort(last["seconds"]))
-    times = [f"{canvas.label(name)} {number(1000 * own.first('seconds'))} ms" for name, own in last.groups("solver")]
+    times = [f"{canvas.label(name)} {duration(own.first('seconds'))}" for name, own in last.groups("solver")]
     shape = f"At {last.first('rows'):.0f} × {last.first('cols'):.0f}"
     if {"householder", "householder-plain"} <= set(canvas.solvers):
         pair = canvas.labels(("householder", "householder-plain"))
