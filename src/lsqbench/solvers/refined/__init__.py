@@ -40,7 +40,7 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
     small, cols = small_solver_for(X.shape, X.dtype, y.dtype, single is not None), X.shape[1]
     if small is None:
         found = analyse(X, y[:, None] if y.ndim == 1 else y, single)
-        return found.coef[0] if y.ndim == 1 else np.ascontiguousarray(found.coef.T), found.rank
+        return Answer(found.coef[0] if y.ndim == 1 else np.ascontiguousarray(found.coef.T), found.rank)
     stack = y[None, :, None] if y.ndim == 1 else y[None]
     coef, unfinished = small.solve(X[None], stack)
     if unfinished:
@@ -53,7 +53,7 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
             found = analyse(X, Y if left.all() else Y[:, left], single)
             coef[0][:, left] = found.coef.T
         cols = found.rank
-    return coef[0, :, 0] if y.ndim == 1 else coef[0], cols
+    return Answer(coef[0, :, 0] if y.ndim == 1 else coef[0], cols)
 
 
 def refined_at_once(X: Floats, y: Floats) -> Floats | None:
