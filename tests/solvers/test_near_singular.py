@@ -138,3 +138,27 @@ def test_samples(data):
     for path in paths:
         with np.load(path) as case:
             assert exact_residual(case["X"], case["y"], lsqbench.solve(case["X"], case["y"])) <= case["residual_limit"]
+
+
+@given(rng=generators, groups=st.sampled_from([3, 5, 50]), power=st.floats(10, 20), noise=st.sampled_from([0, 1]))
+def test_a_heavy_row_that_asks_for_a_sum_of_zero(rng, groups, power, noise):
+    """The nearest numbers to θ would not add up to zero, and so miss that row by more than ‖y‖."""
+    group, x = np.arange(4 * groups) % groups, rng.standard_normal(4 * groups)
+    X = np.vstack([np.column_stack([x**0, np.eye(groups)[group], x]), [0, *[10**power] * groups, 0]])
+    y = np.append(10 + 5 * group + x + noise * rng.standard_normal(len(x)), 0)
+    model, exact = lsqbench.fit(X, y), lsqbench.exact_solution(X, y)
+    assert digits(model.coef, exact, np.abs(X).max(axis=0)) >= 15
+    assert forward_error(model.coef, exact) <= model.error_estimate
+    assert exact_residual(X, y, model.coef) <= residual_limit(X, y)
+
+
+@given(rng=generators)
+@settings(max_examples=60)
+def test_the_estimate_holds_beyond_the_tested_weights_and_units(rng):
+    group, x = np.arange(9) % 3, np.arange(9.0)
+    tiers = np.vstack([np.column_stack([x**0, np.eye(3)[group], x]), [0, 1e15, 1e15, 1e15, 0]])
+    kernel = np.exp(-100 * np.subtract.outer(rng.random(10), np.linspace(0, 1, 14)) ** 2)
+    for X in (tiers * 1e15 ** rng.integers(0, 2, (10, 1)), kernel * 10.0 ** rng.integers(-100, 100, 14)):
+        y = rng.standard_normal(10) * np.abs(X[:, 0]) / np.abs(X[:, 0]).max()
+        model = lsqbench.fit(X, y)
+        assert forward_error(model.coef, lsqbench.exact_solution(X, y)) <= model.error_estimate

@@ -143,7 +143,8 @@ class Fit:
     @cached_property
     def covariance(self) -> Floats:
         """Of θ̂: σ²(XᵀX)⁻¹, with the pseudoinverse if rank-deficient, and σ²A⁻¹XᵀXA⁻¹ for A = XᵀX + λI."""
-        return self._covariance_root @ self._covariance_root.T
+        with np.errstate(over="ignore"):  # as in `sigma2`, a square that is too large is inf
+            return self._covariance_root @ self._covariance_root.T
 
     @cached_property
     def stderr(self) -> Floats:

@@ -16,7 +16,7 @@ from lsqbench.solvers.refined.no_gap import Damped, solve_damped
 from lsqbench.solvers.refined.rank import SINGLE, pivot
 from lsqbench.solvers.refined.rounding import measure, round_solution
 from lsqbench.solvers.refined.scaled import Scaled, lengths
-from lsqbench.solvers.refined.solution import Norm, Solution
+from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 from lsqbench.solvers.refined.ways import Way, ways_to_solve
 
 SLACK = 1.2  # times the best residual, plus `allowances`, counts as fitting
@@ -64,8 +64,8 @@ def allowances(problem: Scaled, dtype: np.dtype[Any]) -> Floats:
 def _instead_of(preferred: Choice, found: Choice) -> Choice:
     """An answer that stands in for another is as far from right as it is from that."""
     distances = lengths(np.subtract(found.coef, preferred.coef, dtype=np.float64)) / lengths(preferred.coef)
-    errors = np.where(np.isnan(preferred.coef).all(axis=1), 0, distances + preferred.errors) + found.errors
-    return found._replace(errors=np.where(errors < 1, errors, np.inf))
+    errors = distances + preferred.errors
+    return found._replace(errors=np.where(errors < NO_DIGIT, errors, np.inf))
 
 
 def _first_that_fits(problem: Scaled, ways: Iterable[Way], dtype: np.dtype[Any], allowed: Floats) -> Choice:
@@ -73,16 +73,17 @@ def _first_that_fits(problem: Scaled, ways: Iterable[Way], dtype: np.dtype[Any],
     undecided, best = np.ones(len(allowed), bool), np.full(len(allowed), np.inf)
     for solution, last in ways:
         found = _measured(problem, solution, dtype)
-        tried.append(_instead_of(tried[0], found) if tried else found)
         cannot_be_beaten = found.bars <= SLACK * solution.floors + allowed
         best = np.minimum(best, found.bars)
-        if len(tried) == 1:
-            choice = found
+        if not tried:
+            choice = preferred = found
         else:
-            first = tried[-1]
-            for earlier in reversed(tried[:-1]):
+            none_yet = np.isnan(preferred.coef).all(axis=1)  # a way may leave a column to the next
+            first = found = _instead_of(preferred, found).unless(none_yet, found)
+            for earlier in reversed(tried):
                 first = first.unless(earlier.residuals <= SLACK * best + allowed, earlier)
-            choice = choice.unless(undecided, first)
+            choice, preferred = choice.unless(undecided, first), preferred.unless(none_yet, found)
+        tried.append(found)
         undecided &= ~(cannot_be_beaten | last)
         if not undecided.any():
             break

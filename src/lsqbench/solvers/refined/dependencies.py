@@ -119,5 +119,9 @@ def find_dependencies(problem: Scaled, pivots: Pivots, roundoffs: Floats, bits: 
     found = Dependencies(
         independent, others, projected[len(others) :], C * ~noise[:, None], C[:, 0] * noise, misses, sensitivities
     )
-    # The gap is clear if rounding leaves over half of the digits of each dependency.
-    return found if found.blur.max(initial=0) <= math.sqrt(roundoffs[others].max(initial=U)) / 4 else None
+    # The gap is clear if rounding leaves over half of the digits of each dependency, and none is near the cutoff.
+    roundoff = roundoffs[others].max(initial=U)
+    if max(found.blur.max(initial=0), misses.max(initial=0)) > math.sqrt(roundoff) / 4:
+        return None
+    near_cutoff = roundoff == U and min(misses.max(initial=0), found.dropped / 2) > CUTOFF * pivots.largest / 4
+    return None if near_cutoff else found

@@ -17,7 +17,7 @@ from lsqbench.solvers.refined.iteration import regress
 from lsqbench.solvers.refined.minimum_norm import Equations
 from lsqbench.solvers.refined.rank import Pivots
 from lsqbench.solvers.refined.scaled import Scaled, lengths, times_power_of_two
-from lsqbench.solvers.refined.solution import Norm, Solution
+from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 
 
 class Dependent(NamedTuple):
@@ -78,7 +78,7 @@ class Dependent(NamedTuple):
             thetas[:, involved], units[involved] - self.norm_units[involved] + self.norm_units[involved].min()
         )
         errors = 4 * (through_z + 2 * np.linalg.norm(blur) * lengths(shortest)) / lengths(thetas)
-        return np.where(errors < 1, errors, np.where(thetas.any(axis=1), np.inf, 0.0))
+        return np.where(errors < NO_DIGIT, errors, np.where(thetas.any(axis=1), np.inf, 0.0))
 
 
 def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs: Floats) -> Iterator[Solution]:

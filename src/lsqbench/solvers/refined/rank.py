@@ -43,10 +43,13 @@ def pivot(
     *,
     cutoff: float = CUTOFF,
     most: int | None = None,
-    threshold: float = 1.0,
+    threshold: float = 0.999,
     units: Exponents | None = None,
 ) -> Pivots:
-    """Pivoted QR of scaled columns, each stored with its roundoff. `pivoted_qr` explains the options."""
+    """Pivoted QR of scaled columns, each stored with its roundoff. `pivoted_qr` explains the options.
+
+    With `threshold` just under one, lengths break ties rather than rounding errors, so the columns' order does not count.
+    """
     A, units = columns.copy(), np.zeros(len(columns), np.int64) if units is None else units
     basis, remainders, largest, kappa = pivoted_qr(A, roundoffs, cutoff, most or min(A.shape), threshold, units)
     (others,) = (remainders >= 0).nonzero()

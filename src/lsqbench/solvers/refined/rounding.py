@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.correction import rounding_doubts
 from lsqbench.solvers.factor import damped, triangle_of
 from lsqbench.solvers.refined.passes import in_words
@@ -41,9 +41,10 @@ def _best_neighbour(columns: Floats, shifts: Floats, words: Floats, coef: Floats
     return tried[lengths(times_power_of_two(tried - words[0] - words[1], -shifts) @ columns).argmin()]
 
 
-def _compensated(columns: Floats, shifts: Floats, words: Floats, coef: Floats) -> Floats:
+def _compensated(columns: Floats, shifts: Floats, words: Floats, coef: Floats, free: Flags | None = None) -> Floats:
     """Round from large to small, and let the smaller coefficients make up for each error (Babai's nearest plane)."""
-    moved = np.abs(times_power_of_two(coef, -shifts)).argsort()[:_MOST_MOVED]
+    order = np.abs(times_power_of_two(coef, -shifts)).argsort()
+    moved = (order if free is None else order[free[order]])[:_MOST_MOVED]
     lost = times_power_of_two(words[0] - coef + words[1], -shifts) @ columns
     A = np.pad(np.column_stack([columns[moved].T, lost]), ((0, max(len(moved) - len(lost), 0)), (0, 0)))
     R, coef = damped(triangle_of(A[:, :-1], A[:, -1:]), np.full(len(moved), _RESTRAINT)), coef.copy()
@@ -54,19 +55,39 @@ def _compensated(columns: Floats, shifts: Floats, words: Floats, coef: Floats) -
     return coef
 
 
+def _within_last_digit(
+    columns: Floats, shifts: Floats, words: Floats, coef: Floats, rank: int, y_length: float
+) -> Floats:
+    def cost(tried: Floats) -> float:
+        return float(np.linalg.norm(times_power_of_two(tried - words[0] - words[1], -shifts) @ columns))
+
+    few = rank <= _MOST_RANK and len(coef) <= _MOST_COLUMNS
+    chosen = _best_neighbour(columns, shifts, words, coef) if few else coef
+    if cost(chosen) > y_length / 100:  # as with a heavy row that asks for a sum of zero
+        # Moving the coefficient of a far shorter column could not help, and would cost its digits.
+        other = _compensated(columns, shifts, words, coef, shifts <= shifts.min() + 10)
+        # Small coefficients may give up digits of their own, but θ must keep its last one in either units.
+        both = np.abs([other - words[0] - words[1], words[0]])
+        errors, sizes = np.transpose([both.max(axis=1), times_power_of_two(both, -shifts).max(axis=1)])
+        if (errors <= LAST_DIGIT[coef.itemsize] * sizes).all() and cost(other) < cost(chosen) / 2:
+            return other
+    return chosen
+
+
 @np.errstate(over="ignore", invalid="ignore")
 def round_solution(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> Rounded:
-    words, shifts, free = solution.words, problem.shifts, solution.norm == Norm.SCALED
-    coef, errors, roundoff = words[:, 0].astype(dtype), solution.errors.copy(), float(np.finfo(dtype).epsneg)
-    if free or (solution.rank <= _MOST_RANK and coef.shape[1] <= _MOST_COLUMNS):
-        matters = np.empty(len(words), bool)
-        rounding_doubts(
-            np.ascontiguousarray(words), shifts, problem.projected, solution.least.copy(), roundoff, matters
-        )
-        for side in matters.nonzero()[0].tolist():
-            chosen = (_compensated if free else _best_neighbour)(problem.columns, shifts[side], words[side], coef[side])
-            if np.isfinite(chosen).all() and (chosen != coef[side]).any():
-                coef[side], errors[side] = chosen, errors[side] + LAST_DIGIT[dtype.itemsize] - roundoff
+    """Errors are against the shortest θ in the user's units, of which one in scaled units says nothing."""
+    words, shifts, free = np.ascontiguousarray(solution.words), problem.shifts, solution.norm == Norm.SCALED
+    coef, errors = words[:, 0].astype(dtype), solution.errors + (np.inf if free else 0)
+    matters, roundoff = np.empty(len(words), bool), float(np.finfo(dtype).epsneg)
+    rounding_doubts(words, shifts, problem.projected, solution.least.copy(), roundoff, matters)
+    y_lengths = problem.y_lengths() if matters.any() else errors
+    for side in matters.nonzero()[0].tolist():
+        case = problem.columns, shifts[side], words[side], coef[side]
+        chosen = _compensated(*case) if free else _within_last_digit(*case, solution.rank, y_lengths[side])
+        if np.isfinite(chosen).all() and (chosen != coef[side]).any():
+            error, size = lengths(np.array([chosen - words[side, 0] - words[side, 1], words[side, 0]]))
+            coef[side], errors[side] = chosen, errors[side] + max(error / size - roundoff, 0)
     return Rounded(solution, coef, errors)
 
 

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from lsqbench.inputs import Floats
 
+NO_DIGIT = 0.1  # a relative error from which θ counts as not determined
+
 
 class Norm(StrEnum):
     """In which units θ is the shortest of those that fit as well."""

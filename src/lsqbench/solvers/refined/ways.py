@@ -6,7 +6,7 @@ import numpy as np
 
 from lsqbench.inputs import Flags, Floats
 from lsqbench.solvers.refined.dependencies import fades_out
-from lsqbench.solvers.refined.dependent import solve_dependent
+from lsqbench.solvers.refined.dependent import Dependent, solve_dependent
 from lsqbench.solvers.refined.full_rank import solve_full_rank
 from lsqbench.solvers.refined.heavy_rows import balanced_columns
 from lsqbench.solvers.refined.no_gap import solve_damped
@@ -16,6 +16,7 @@ from lsqbench.solvers.refined.solution import Norm, Solution
 from lsqbench.solvers.refined.steering import Steering, steering_for
 from lsqbench.solvers.refined.wide import has_even_rows, solve_by_rows
 
+_PLAIN_GAP = 1e7  # κ of a basis that leaves no doubt of its rank
 Way = tuple[Solution, Flags | bool]  # with the columns of Y for which it is the last
 
 
@@ -32,6 +33,13 @@ def _ends(solution: Solution) -> Flags:
     return last & (solution.floors == solution.least) & np.isfinite(solution.errors + solution.words[:, 0, 0])
 
 
+def _beside_heavy_rows(solution: Solution, even: Pivots) -> Solution:
+    """What is rounding to a heavy row is data to a light one, so evenly weighted rows must show the same gap."""
+    exact = not isinstance(solution.method, Dependent) or not solution.method.dependencies.misses.any()
+    agreed = even.rank <= solution.rank if exact else even.rank == solution.rank and even.kappa < _PLAIN_GAP
+    return solution if agreed else solution._replace(errors=solution.errors + np.inf)
+
+
 def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[Way]:
     """Each is worked out only when asked for."""
     rows, cols = problem.shape
@@ -42,13 +50,18 @@ def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[Way]:
         for solution in solve_by_rows(problem, roundoffs.max()):
             yield solution, solution.norm == Norm.SCALED and has_even_rows(problem) and _ends(solution)
     pivots = pivot(problem.columns, roundoffs)
-    revealing = pivots.revealing
-    if not (revealing and pivots.rank == min(rows, cols)) and (balanced := balanced_columns(problem)) is not None:
-        found = pivot(balanced, roundoffs)
-        if found.revealing and (found.rank, -100 * found.kappa) > (pivots.rank, -pivots.kappa):
-            for solution in _at_rank(problem, balanced, found, roundoffs):
-                yield solution, False
-    if revealing and not fades_out(problem, pivots):
+    full = pivots.revealing and pivots.rank == min(rows, cols)
+    balanced = None if full else balanced_columns(problem)
+    even = None if balanced is None else pivot(balanced, roundoffs)
+    if (
+        balanced is not None
+        and even
+        and even.revealing
+        and (even.rank, -100 * even.kappa) > (pivots.rank, -pivots.kappa)
+    ):
+        for solution in _at_rank(problem, balanced, even, roundoffs):
+            yield _beside_heavy_rows(solution, even), False
+    if pivots.revealing and not fades_out(problem, pivots):
         for solution in _at_rank(problem, problem.columns, pivots, roundoffs):
-            yield solution, _ends(solution)
+            yield solution if even is None else _beside_heavy_rows(solution, even), _ends(solution)
     yield solve_damped(problem, pivots, roundoffs), True

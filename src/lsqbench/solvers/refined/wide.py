@@ -19,7 +19,7 @@ from lsqbench.solvers.refined.minimum_norm import Equations
 from lsqbench.solvers.refined.passes import Matrix, in_words
 from lsqbench.solvers.refined.rank import clear_below, pivot
 from lsqbench.solvers.refined.scaled import Scaled, factored, lengths, times_power_of_two
-from lsqbench.solvers.refined.solution import Norm, Solution
+from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
 # Ratios of sizes, in bits. Beyond them the slow way, through the columns, judges the rank better.
@@ -52,7 +52,7 @@ class ByRows(NamedTuple):
             words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than `bits` allows
         return (
             times_power_of_two(words, self.units.max() - self.units),
-            np.where(errors < 1, errors + AIM, np.inf),
+            np.where(errors < NO_DIGIT, errors + AIM, np.inf),
             least,
         )
 

@@ -1,6 +1,10 @@
-"""How fast is our QR beside the best that LAPACK can do, and beside what the hardware allows?"""
+"""How fast is our QR beside the best that LAPACK can do, and beside what the hardware allows?
+
+And how fast is the default on problems that are not tall and Gaussian?
+"""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from lsqbench.results.schema import Schema
 from lsqbench.results.scores import Status
@@ -22,3 +26,30 @@ class Lap:
 
 
 SPEED = Schema("speed", Lap)
+
+
+class Task(StrEnum):
+    SOLVE = "solve"  # against numpy.linalg.lstsq
+    SMALL = "small"  # the same, on a small problem that is wide or has dependent columns
+    STACK = "stack"  # against NumPy's stacked qr, then solve
+    STDERR = "stderr"  # fit(X, y).stderr against statsmodels' OLS
+
+
+@dataclass(frozen=True)
+class Heat:
+    """The default and its rival on one kind of problem."""
+
+    task: Task
+    kind: str
+    problems: int
+    rows: int
+    cols: int
+    sides: int
+    threads: int
+    rival: str
+    seconds: float
+    rival_seconds: float
+    check: float  # our residual over the rival's; for `stderr`, the ratio of the standard errors' lengths
+
+
+KINDS_RACE = Schema("speed-kinds", Heat)

@@ -1,5 +1,6 @@
-"""A race on Gaussian problems, on one thread and on all."""
+"""A race on Gaussian problems, on one thread and on all; and one of the default on other kinds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -11,12 +12,14 @@ from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.experiment import Experiment, Measurement, Option
 from lsqbench.measure.study import Study
 from lsqbench.measure.timing import Stopwatch
+from lsqbench.regression import fit
 from lsqbench.solvers import normal_equations, solve
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.lapack_routes import route_settings
 from lsqbench.solvers.registry import SOLVERS, Solver
 from lsqbench.solvers.threads import most_threads, thread_limit
-from lsqbench.topics.speed import SPEED, Lap
+from lsqbench.topics.speed import KINDS_RACE, SPEED, Heat, Lap, Task
+from lsqbench.topics.speed.kinds import KINDS
 
 SHAPES = ((50, 4), (1000, 10), (20640, 9), (10**6, 8), (200_000, 32), (100_000, 100), (20_000, 300), (8000, 1000))
 _SMALL_SHAPES = ((50, 4), (1000, 10), (20640, 9), (200_000, 32))
@@ -54,9 +57,12 @@ def _race(X: Floats, y: Floats, guests: list[Solver], budget: float) -> Iterator
         yield guest.name, stopwatch.time_solver(guest, X, y)
 
 
+def _budget(study: Study) -> float:
+    return 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
+
+
 def speed(study: Study) -> Iterator[Lap]:
     shapes = SHAPES if study.all_shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
-    budget = 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
     guests = [solver for solver in study.field if solver.name not in SOLVERS]
     raced = set()
     for allowed in sorted({1, thread_limit()}):
@@ -69,9 +75,62 @@ def speed(study: Study) -> Iterator[Lap]:
                 rng = np.random.default_rng(study.seed)
                 X, y = rng.standard_normal((rows, cols)), rng.standard_normal(rows)
                 answer, limit = solve(X, y), max((X.nbytes + y.nbytes) / bandwidth, 2 * rows * cols**2 / flop_rate)
-                for name, result in _race(X, y, guests, budget):
+                for name, result in _race(X, y, guests, _budget(study)):
                     times = result.seconds, result.median_seconds
                     yield Lap(rows, cols, threads, name, result.status, *times, result.distance_from(answer), limit)
+
+
+def _stacked_qr(X: Floats, y: Floats) -> Floats:
+    Q, R = np.linalg.qr(X)
+    return np.linalg.solve(R, Q.mT @ y[..., None])[..., 0]
+
+
+def _statsmodels_stderr(X: Floats, y: Floats) -> Floats:
+    from statsmodels.regression.linear_model import OLS
+
+    return OLS(y, X).fit().bse
+
+
+_DUELS: dict[Task, tuple[Callable[[Floats, Floats], Floats], str, Callable[[Floats, Floats], Floats]]] = {
+    **dict.fromkeys((Task.SOLVE, Task.SMALL), (solve, "numpy", lambda X, y: np.linalg.lstsq(X, y)[0])),
+    Task.STACK: (solve, "numpy", _stacked_qr),
+    Task.STDERR: (lambda X, y: fit(X, y).stderr, "statsmodels", _statsmodels_stderr),
+}
+
+
+def _checked_length(task: Task, X: Floats, y: Floats, answer: Floats | None) -> float:
+    if answer is None:
+        return math.nan
+    fitted = None if task == Task.STDERR else (X @ answer[..., None])[..., 0] if task == Task.STACK else X @ answer
+    return float(np.linalg.norm(answer if fitted is None else y - fitted))
+
+
+def kinds(study: Study) -> Iterator[Heat]:
+    for kind in KINDS:
+        shape, (ours, rival, theirs) = kind.shape if study.all_shapes else kind.smaller, _DUELS[kind.task]
+        if shape is None or not SOLVERS[rival].installed or (study.quick and not (kind.quick or study.all_shapes)):
+            continue
+        (X, y), stopwatch = kind.build(np.random.default_rng(study.seed), *shape), Stopwatch(_budget(study))
+        results = [
+            stopwatch.time_call(name, partial(call, X, y), X.size + y.size, compiles=True)
+            for name, call in (("refined", ours), (rival, theirs))
+        ]
+        # A wide X leaves no residual, so rounding errors get a floor.
+        mine, other = (_checked_length(kind.task, X, y, result.coef) + 1e-12 for result in results)
+        (rows, cols), seconds = X.shape[-2:], (results[0].seconds, results[1].seconds)
+        problems, sides = X.size // (rows * cols), y.size * cols // X.size
+        yield Heat(
+            kind.task,
+            kind.name,
+            problems,
+            rows,
+            cols,
+            sides,
+            most_threads(),
+            rival,
+            *seconds,
+            mine / other,
+        )
 
 
 def _caveats(study: Study) -> Iterator[str]:
@@ -80,8 +139,8 @@ def _caveats(study: Study) -> Iterator[str]:
 
 
 EXPERIMENT = Experiment(
-    "our QR against the best LAPACK route and an estimate of the hardware's limit",
-    [Measurement(SPEED, speed)],
+    "our QR against LAPACK's best, and the default against NumPy on every kind of problem",
+    [Measurement(SPEED, speed), Measurement(KINDS_RACE, kinds)],
     (Option.SOLVERS, Option.ALL_SHAPES, Option.SEED, Option.QUICK),
     _caveats,
 )

@@ -1,5 +1,6 @@
-"""Each contender's speed on each shape, relative to LAPACK's best."""
+"""Each contender's speed on each shape, relative to LAPACK's best; and the default's on other kinds of problem."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,9 +10,9 @@ from lsqbench.inputs import Floats
 from lsqbench.plotting.canvas import SERIES, Canvas
 from lsqbench.plotting.exhibit import Chart, Words
 from lsqbench.plotting.view import View
-from lsqbench.prose import counted, joined, span
-from lsqbench.results.table import Table
-from lsqbench.topics.speed import SPEED
+from lsqbench.prose import counted, joined, literal, number, span
+from lsqbench.results.table import NoData, Table
+from lsqbench.topics.speed import KINDS_RACE, SPEED, Task
 
 _ROUTES = ("gels", "geqrt", "tpqrt")
 
@@ -63,4 +64,61 @@ def speed(canvas: Canvas) -> Words:
     )
 
 
-EXHIBITS = (Chart("speed", "How fast can QR be?", speed),)
+_TASKS = {
+    Task.SOLVE: ("one problem", SERIES[0]),
+    Task.SMALL: ("small, and wide or singular", SERIES[1]),
+    Task.STACK: ("a stack", SERIES[2]),
+    Task.STDERR: ("standard errors", SERIES[0] | {"marker": "s", "color": "0.45"}),
+}
+
+
+def _cases(rows: Table) -> list[str]:
+    def case(kind: str, shape: str, problems: float, sides: float) -> str:
+        if problems > 1 or sides > 1:
+            return f"{problems:.0f} of {shape}" if problems > 1 else f"{shape}, {sides:.0f} sides"
+        return re.sub(r"^kappa 1e(\d+)", r"$@kappa = 10^{\1}$", literal(kind)) + f", {shape}"
+
+    return list(map(case, rows["kind"], _shapes(rows), rows["problems"], rows["sides"]))
+
+
+def kinds(canvas: Canvas) -> Words:
+    table = canvas.results[KINDS_RACE]
+    if not len(table) or "refined" not in (canvas.style.solvers or ["refined"]):
+        raise NoData("it shows only the default solver")
+    canvas.solvers["refined"] = None
+    speeds, cases, findings = table["rival_seconds"] / table["seconds"], np.array(_cases(table)), []
+    # A slide has room for half of the rows, side by side.
+    count = 2 if canvas.style.slides and len(table) > 12 else 1
+    panels = canvas.panels(count, 0.25 + 0.04 * len(table), sharex=True)
+    for ax, own in zip(panels, np.array_split(np.arange(len(table)), count), strict=True):
+        canvas.axes(ax, "speed, rival = 1", log="x")
+        ax.xaxis.set_major_locator(LogLocator(numticks=6))
+        ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
+        ax.axvline(1, color="0.35", zorder=1)
+        for task, (label, look) in _TASKS.items():
+            if (places := np.flatnonzero(table["task"][own] == task)).size:
+                canvas.points(ax, speeds[own][places], places, label, **look)
+        canvas.name_rows(ax, list(map(canvas.style.say, cases[own])))
+    ax.set_xlim(min(np.nanmin(speeds) / 1.5, 0.5), max(1.5 * np.nanmax(speeds), 12))
+    for task, (label, _) in _TASKS.items():
+        if (own := (table["task"] == task) & np.isfinite(speeds)).any():
+            mean, worst = np.exp(np.log(speeds[own]).mean()), speeds[own].argmin()
+            findings.append(
+                f"{label.capitalize()}: {number(mean)} times as fast in the geometric mean, and at worst "
+                f"{number(speeds[own][worst])} ({cases[own][worst]})."
+            )
+    if np.isnan(speeds).any():
+        findings.append(f"One of the two failed on: {joined(cases[np.isnan(speeds)])}.")
+    return Words(
+        f"Speed of {canvas.label('refined')} on {counted(table.first('threads'), 'thread')}, relative to "
+        "numpy.linalg.lstsq. The rival on a stack of problems is NumPy's stacked QR, and for standard errors it is "
+        "statsmodels. Sides are columns of $@y$. Left of the line, the rival is faster.",
+        findings,
+        f"From {span(speeds[np.isfinite(speeds)])} times the rival's speed, by the kind of problem.",
+    )
+
+
+EXHIBITS = (
+    Chart("speed", "How fast can QR be?", speed),
+    Chart("speed-kinds", "Is the default fast on every kind of problem?", kinds),
+)
