@@ -103,7 +103,7 @@ def test_a_run_of_format_1_opens_whole():
 
 
 def test_a_run_of_format_1_repeats(command, tmp_path):
-    assert command("run", "accuracy", "--repeat", FORMAT_1 / "run", "--solver", "svd", "--out", "again")[0] == 0
+    assert command("run", "standardising", "--repeat", FORMAT_1 / "run", "--solver", "svd", "--out", "again")[0] == 0
     assert Results(tmp_path / "again").record["options"]["kappas"] == [10, 1e4, 1e7, 1e15]
 
 

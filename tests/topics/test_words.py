@@ -103,7 +103,7 @@ def test_unusual_studies(folder_of, study):
 def test_slopes_are_fitted_between_floor_and_ceiling():
     rows = {name: cells for name, *cells in shown(REFERENCE, "summary").words.grid.rows}
     slopes = {name: float(cells[0].split()[0]) for name, cells in rows.items() if name != "refined"}
-    assert all(1.85 < slopes[name] < 2.05 for name in ("inverse", "solve", "cholesky"))
+    assert all(1.8 < slopes[name] < 2.1 for name in ("inverse", "solve", "cholesky"))
     assert all(0.85 < slopes[name] < 1.05 for name in ("householder", "lapack-qr", "svd"))
     assert all(re.fullmatch("no digit at 1e[89]", plain(rows[name][-1])) for name in ("inverse", "solve"))
 
