@@ -26,7 +26,7 @@ from lsqbench.kernels.triangular import absolute_sum, estimate_inverse_norm, len
 NEEDS_WORDS, NEEDS_DECISION = math.inf, math.nan
 
 
-class _Batch(NamedTuple):
+class Batch(NamedTuple):
     """Room for a problem with some columns of Y. A stack reuses it."""
 
     R: Floats
@@ -41,18 +41,19 @@ class _Batch(NamedTuple):
 
 
 @allocating_part
-def _new_batch(cols: int, sides: int) -> _Batch:
-    R, basis, guesses = np.empty((cols + sides, cols)), np.empty(cols, np.int64), np.empty((sides, 2, cols))
+def new_batch(cols: int, factored: int, sides: int) -> Batch:
+    """For refining this many sides, with `factored` of them beside R."""
+    R, basis, guesses = np.empty((cols + factored, cols)), np.empty(cols, np.int64), np.empty((sides, 2, cols))
     for j in range(cols):
         basis[j] = j
     scales, exponents, targets = np.empty(len(R)), np.empty(len(R), np.int64), np.empty(sides, np.int64)
-    return _Batch(
+    return Batch(
         R, scales, exponents, basis, guesses, targets, np.empty(sides), np.empty(sides), np.empty(sides, PROGRESS)
     )
 
 
 @part
-def _start(batch: _Batch, thetas: Floats) -> float:
+def _start(batch: Batch, thetas: Floats) -> float:
     """From [R QᵀY] to scaled units and first guesses. Returns `inverse_norm`, which is inf if R is not safe."""
     R, scales, exponents, basis, guesses, targets, _, _, progress = batch
     if not in_safe_range(R):
@@ -68,7 +69,7 @@ def _start(batch: _Batch, thetas: Floats) -> float:
 
 @part
 def _refine(
-    batch: _Batch, room: Room, X: Floats, Y: Floats, thetas: Floats, sums: Floats, estimate: float, words: Any
+    batch: Batch, room: Room, X: Floats, Y: Floats, thetas: Floats, sums: Floats, estimate: float, words: Any
 ) -> None:
     R, scales, _, basis, guesses, targets, squares, wanted, progress = batch
     going = len(targets)
@@ -83,7 +84,7 @@ def _refine(
 
 
 @part
-def _finish(batch: _Batch, thetas: Floats, rows: int, estimate: float, coef: Floats, first: int) -> None:
+def _finish(batch: Batch, thetas: Floats, rows: int, estimate: float, coef: Floats, first: int) -> None:
     """Into `coef`, from column `first`, in the user's units."""
     cols, exponents = len(batch.basis), batch.exponents
     for side in range(len(thetas)):
@@ -100,7 +101,7 @@ def _finish(batch: _Batch, thetas: Floats, rows: int, estimate: float, coef: Flo
 
 
 @part
-def _factor(batch: _Batch, work: Work, X: Floats, Y: Floats) -> None:
+def factor_batch(batch: Batch, work: Work, X: Floats, Y: Floats) -> None:
     clear(batch.R, 0, 0, X.shape[1])
     for j in range(len(batch.R)):
         batch.scales[j], batch.exponents[j] = 1.0, 0
@@ -119,7 +120,7 @@ def _all_finite(coef: Floats, first: int, last: int) -> bool:
 @allocating
 def _solve_all(X: Floats, Y: Floats, clear_below: float, first: int, last: int, coef: Floats, words: Any) -> Any:
     (rows, cols), sides, finished = X.shape[1:], last - first, True
-    batch = _new_batch(cols, sides)
+    batch = new_batch(cols, sides, sides)
     work, room = work_for(batch.R, rows), new_room(rows, cols, sides, 2, batch.scales)
     thetas, sums = np.empty((sides, 3, cols)), np.empty((sides, 2, cols))
     if len(words) == 3:
@@ -127,7 +128,7 @@ def _solve_all(X: Floats, Y: Floats, clear_below: float, first: int, last: int, 
         wider, wider_sums = np.empty((sides, 4, cols)), np.empty((sides, 3, cols))
     for problem in range(len(X)):
         A, B = X[problem], Y[problem, :, first:last]
-        _factor(batch, work, A, B)
+        factor_batch(batch, work, A, B)
         estimate = _start(batch, thetas)
         if estimate < clear_below:
             _refine(batch, room, A, B, thetas, sums, estimate, (0, 0))

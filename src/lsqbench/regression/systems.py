@@ -13,6 +13,7 @@ from lsqbench.solvers.refined.rounding import measure
 from lsqbench.solvers.refined.scaled import copied, lengths
 from lsqbench.solvers.refined.solution import Norm
 from lsqbench.solvers.refined.wide import by_independent_rows
+from lsqbench.solvers.threads import row_shares, side_by_side
 
 _ROOT_ERROR = 4 * 2.0**-53  # what rounding √λ adds to the error
 
@@ -103,11 +104,18 @@ class WideRidge(System):
         return wide_condition(self._joined, unit_columns)
 
 
+def _copy(X: Floats) -> Floats:
+    """On threads: touching fresh memory takes about as long as the solve."""
+    copy, shares = np.empty_like(X), row_shares(len(X), min(X.size // 2**19, len(X)))
+    side_by_side(lambda rows: np.copyto(copy[rows], X[rows]), shares)
+    return copy
+
+
 def solved_system(X: Floats, y: Floats, ridge: float, single: Flags | None) -> System:
     """Statistics are computed later, and must not see the caller's edits: so each system holds a copy of X."""
     if not ridge:
         read_only_file = isinstance(X.base, np.memmap) and X.base.mode == "r"
-        return System(X if read_only_file else X.copy(order="K"), y, single)
+        return System(X if read_only_file else _copy(X), y, single)
     if len(X) < X.shape[1] and (wide := WideRidge(X, y, single, ridge)).fits:
         return wide
     return TallRidge(X, y, single, ridge)

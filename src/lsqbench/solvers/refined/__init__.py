@@ -44,20 +44,19 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
     stack = y[None, :, None] if y.ndim == 1 else y[None]
     coef, unfinished = small.solve(X[None], stack)
     if unfinished:
-        Y, (R, exponents), left = stack[0], unfinished, ~np.isfinite(coef[0]).all(axis=0)
-        if len(R) == cols + len(left) and exponents.any():  # it has all of Y, and is safe
-            found = _analysed(scaled(X, Y, R, exponents), single, Y.dtype)
+        Y, left = stack[0], ~np.isfinite(coef[0]).all(axis=0)
+        if len(X) >= cols and len(unfinished[0]) == cols + len(left) and unfinished[1].any():  # R is whole, and safe
+            found = _analysed(scaled(X, Y, *unfinished), single, Y.dtype)
             coef[0] = found.coef.T
         else:
             require_finite_problem(X, y)
             found = analyse(X, Y if left.all() else Y[:, left], single)
             coef[0][:, left] = found.coef.T
-        cols = found.rank
-    return Answer(coef[0, :, 0] if y.ndim == 1 else coef[0], cols)
+    return Answer(coef[0, :, 0] if y.ndim == 1 else coef[0], found.rank if unfinished else min(len(X), cols))
 
 
 def refined_at_once(X: Floats, y: Floats) -> Floats | None:
-    """A stack of small tall problems. Those that need a closer look are left not finite."""
+    """A stack of small problems. Those that need a closer look are left not finite."""
     small = small_solver_for(X.shape[1:], X.dtype, y.dtype, False)
     if small is None:
         return None

@@ -13,9 +13,9 @@ import numpy as np
 from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.stopping import U
 from lsqbench.solvers.refined.no_gap import Damped, solve_damped
-from lsqbench.solvers.refined.rank import SINGLE, pivot
+from lsqbench.solvers.refined.rank import CUTOFF, SINGLE, pivot
 from lsqbench.solvers.refined.rounding import measure, round_solution
-from lsqbench.solvers.refined.scaled import Scaled, lengths
+from lsqbench.solvers.refined.scaled import Scaled, lengths, times_power_of_two
 from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 from lsqbench.solvers.refined.ways import Way, ways_to_solve
 
@@ -78,7 +78,7 @@ def _first_that_fits(problem: Scaled, ways: Iterable[Way], dtype: np.dtype[Any],
         if not tried:
             choice = preferred = found
         else:
-            none_yet = np.isnan(preferred.coef).all(axis=1)  # a way may leave a column to the next
+            none_yet = np.isnan(preferred.coef[:, 0])  # a way may leave a column to the next
             first = found = _instead_of(preferred, found).unless(none_yet, found)
             for earlier in reversed(tried):
                 first = first.unless(earlier.residuals <= SLACK * best + allowed, earlier)
@@ -125,11 +125,20 @@ def _with_what_matters(
     return choice
 
 
+def _surely_fits(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> bool:
+    """Spares the pass that measures it, if neither rounding nor underflow nor a dependency's miss could spoil it."""
+    if dtype.itemsize == 4 or problem.shifts.min() < -1100:
+        return False
+    thetas = times_power_of_two(solution.words[:, 0], -problem.shifts)
+    harm = problem.shape[1] * CUTOFF * lengths(thetas)
+    return bool((solution.least + harm <= 1.1 * solution.floors + math.sqrt(U) * lengths(problem.projected)).all())
+
+
 def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> tuple[Floats, Floats, list[Solution]]:
     """Coefficients in `dtype`, their errors and their solutions. X's columns were stored with these `roundoffs`."""
     ways, all_double = ways_to_solve(problem, roundoffs), roundoffs.max() == U
     solution, last = first = next(ways)
-    if all_double and (last is True or np.all(last)):  # there is nothing to choose between
+    if all_double and (last is True or _surely_fits(problem, solution, dtype) or np.all(last)):
         return *round_solution(problem, solution, dtype)[1:], [solution] * len(solution.words)
     allowed = allowances(problem, dtype)
     choice = _first_that_fits(problem, chain([first], ways), dtype, allowed)

@@ -14,7 +14,7 @@ from lsqbench.solvers.factor import triangle_of
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
 from lsqbench.solvers.refined.rank import CUTOFF, Pivots, pivot
-from lsqbench.solvers.refined.scaled import Scaled, lengths
+from lsqbench.solvers.refined.scaled import Scaled, length_of, lengths
 from lsqbench.solvers.refined.steering import STEERS_BELOW, Steering, steering_for
 
 MARGIN_BITS = 12  # for the conditioning of the problem that C goes into
@@ -50,7 +50,7 @@ class Dependencies(NamedTuple):
     @property
     def dropped(self) -> float:
         """About the largest singular value that is taken for zero, with unit columns, or more."""
-        return 2 * float(np.linalg.norm(self.misses / np.hypot(1, lengths(self.C[:, 0]))))
+        return 2 * length_of(self.misses / np.hypot(1, lengths(self.C[:, 0])))
 
 
 def in_large_units(columns: Floats, roundoffs: Floats, soundest: Pivots, units: Exponents) -> Pivots:
@@ -81,7 +81,7 @@ def fades_out(problem: Scaled, pivots: Pivots) -> bool:
     """A quick sign that the spectrum has no gap: the basis is barely independent, and its span is missed."""
     if not len(pivots.others) or pivots.kappa < _FADING_FROM:
         return False
-    if pivots.kappa > _EXACT_UP_TO:
+    if pivots.kappa > _EXACT_UP_TO or pivots.remainders.max() > 20 * U * pivots.largest:
         return True
     steering = Steering.by(pivots.rotated[pivots.basis])
     furthest, progress = pivots.others[[pivots.remainders.argmax()]], np.zeros(1, PROGRESS)

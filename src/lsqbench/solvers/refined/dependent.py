@@ -16,7 +16,7 @@ from lsqbench.solvers.refined.dependencies import MARGIN_BITS, Dependencies, fin
 from lsqbench.solvers.refined.iteration import regress
 from lsqbench.solvers.refined.minimum_norm import Equations
 from lsqbench.solvers.refined.rank import Pivots
-from lsqbench.solvers.refined.scaled import Scaled, lengths, times_power_of_two
+from lsqbench.solvers.refined.scaled import Scaled, length_of, lengths, times_power_of_two
 from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 
 
@@ -71,13 +71,13 @@ class Dependent(NamedTuple):
         involved, units = self.involved, self.units - self.units[self.involved].min()
         scaled = times_power_of_two(thetas[:, involved], -shifts[:, involved])
         # A perturbation E of X moves z by B⁺Eθ + (BᵀB)⁻¹Eᵀr.
-        pushes = np.linalg.norm(misses) * (lengths(scaled) + sensitivities[self.tied].max() * least)
+        pushes = length_of(misses) * (lengths(scaled) + sensitivities[self.tied].max() * least)
         through_z = lengths(times_power_of_two(pushes[:, None] * sensitivities, shifts[:, basis]))
         blur = times_power_of_two(self.dependencies.blur, self.norm_units[others, None] - self.norm_units[basis])
         shortest = times_power_of_two(
             thetas[:, involved], units[involved] - self.norm_units[involved] + self.norm_units[involved].min()
         )
-        errors = 4 * (through_z + 2 * np.linalg.norm(blur) * lengths(shortest)) / lengths(thetas)
+        errors = 4 * (through_z + 2 * length_of(blur) * lengths(shortest)) / lengths(thetas)
         return np.where(errors < NO_DIGIT, errors, np.where(thetas.any(axis=1), np.inf, 0.0))
 
 

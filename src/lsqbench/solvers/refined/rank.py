@@ -48,7 +48,7 @@ def pivot(
 ) -> Pivots:
     """Pivoted QR of scaled columns, each stored with its roundoff. `pivoted_qr` explains the options.
 
-    With `threshold` just under one, lengths break ties rather than rounding errors, so the columns' order does not count.
+    With `threshold` just under one, ties are broken by length and not by rounding, whatever the columns' order.
     """
     A, units = columns.copy(), np.zeros(len(columns), np.int64) if units is None else units
     basis, remainders, largest, kappa = pivoted_qr(A, roundoffs, cutoff, most or min(A.shape), threshold, units)

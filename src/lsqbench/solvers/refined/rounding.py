@@ -13,7 +13,7 @@ from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.correction import rounding_doubts
 from lsqbench.solvers.factor import damped, triangle_of
 from lsqbench.solvers.refined.passes import in_words
-from lsqbench.solvers.refined.scaled import Scaled, lengths, times_power_of_two
+from lsqbench.solvers.refined.scaled import Scaled, length_of, lengths, times_power_of_two
 from lsqbench.solvers.refined.solution import Norm, Solution
 
 LAST_DIGIT = {8: 6e-16, 4: 8e-8}  # the relative error that a determined coefficient may have, by bytes per number
@@ -59,7 +59,7 @@ def _within_last_digit(
     columns: Floats, shifts: Floats, words: Floats, coef: Floats, rank: int, y_length: float
 ) -> Floats:
     def cost(tried: Floats) -> float:
-        return float(np.linalg.norm(times_power_of_two(tried - words[0] - words[1], -shifts) @ columns))
+        return length_of(times_power_of_two(tried - words[0] - words[1], -shifts) @ columns)
 
     few = rank <= _MOST_RANK and len(coef) <= _MOST_COLUMNS
     chosen = _best_neighbour(columns, shifts, words, coef) if few else coef

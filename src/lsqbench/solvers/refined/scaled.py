@@ -75,6 +75,11 @@ def lengths(A: Floats) -> Floats:
     return found
 
 
+def length_of(A: Floats) -> float:
+    """Of all entries. `numpy.linalg.norm` would wake BLAS's threads, which then spin on the cores that ours need."""
+    return float(lengths(A.reshape(1, -1))[0])
+
+
 def scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents) -> Scaled:
     """From [R QᵀY] with its columns divided by 2^exponents. Takes both over."""
     scales = np.empty(len(R))

@@ -1,4 +1,4 @@
-"""Small tall problems, and stacks of them: compiled calls, on the threads that are worth waking."""
+"""Small problems, and stacks of them: compiled calls, on the threads that are worth waking."""
 
 import functools
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from lsqbench.inputs import Floats
 from lsqbench.kernels.small import NEEDS_WORDS, small_solver
+from lsqbench.kernels.small_wide import small_wide_solver
 from lsqbench.kernels.stopping import U
 from lsqbench.solvers.factor import LEAF_ROWS, batch_of_sides, threads_worth_waking
 from lsqbench.solvers.refined.rank import SINGLE, clear_below
@@ -19,21 +20,23 @@ _FIXED_WORK = 500  # what a problem costs before its first entry
 class SmallSolver:
     """For one shape and precision. It takes on a third word once a problem has needed one, which changes no answer."""
 
-    def __init__(self, cols: int, types: tuple[np.dtype[Any], np.dtype[Any]], roundoff: float) -> None:
-        self._cols, self._types, self._limit = cols, types, clear_below(cols, roundoff)
-        self._variant: tuple[Any, tuple[int, ...]] = small_solver(*types, 2), (0, 0)
+    def __init__(self, rows: int, cols: int, types: tuple[np.dtype[Any], np.dtype[Any]], roundoff: float) -> None:
+        self._cols, self._types, self._limit = cols, types, clear_below(min(rows, cols), roundoff)
+        self._tall = rows >= cols
+        run = small_solver(*types, 2) if self._tall else small_wide_solver(*types)
+        self._variant: tuple[Any, tuple[int, ...]] = run, (0, 0)
 
     def solve(self, X: Floats, Y: Floats) -> tuple[Floats, Any]:
-        """Coefficients for a stack, and None if all are finite. Those that are not need `analyse`.
+        """Coefficients for a stack, and whether any is not finite. Those need `analyse`.
 
-        Otherwise the second result is [R QᵀY] and its exponents, of use for one problem with one batch of sides.
+        If so and X is tall, the second result is [R QᵀY] and its exponents, of use for one problem with one batch of sides.
         """
         (run, words), (problems, _, sides) = self._variant, Y.shape
         coef = np.empty((problems, self._cols, sides), Y.dtype)
         left = (
             run(X, Y, self._limit, 0, 1, coef, words) if problems == sides == 1 else self._share(X, Y, coef, run, words)
         )
-        if left and len(words) == 2 and NEEDS_WORDS in coef[:, 0]:
+        if left and self._tall and len(words) == 2 and NEEDS_WORDS in coef[:, 0]:
             self._variant = small_solver(*self._types, 3), (0, 0, 0)
             return self.solve(X, Y)
         return coef, left
@@ -56,8 +59,7 @@ class SmallSolver:
 def small_solver_for(
     shape: tuple[int, int], x_type: np.dtype[Any], y_type: np.dtype[Any], single: bool
 ) -> SmallSolver | None:
-    """None unless X is tall, and one thread would factor it in one piece."""
-    rows, cols = shape
-    if not cols <= rows <= LEAF_ROWS or threads_worth_waking(rows, cols) >= 2:
+    """None unless one thread would factor X, or its transpose, in one piece."""
+    if max(shape) > LEAF_ROWS or threads_worth_waking(max(shape), min(shape)) >= 2:
         return None
-    return SmallSolver(cols, (x_type, y_type), SINGLE if single or x_type.itemsize == 4 else U)
+    return SmallSolver(*shape, (x_type, y_type), SINGLE if single or x_type.itemsize == 4 else U)

@@ -17,7 +17,7 @@ from lsqbench.kernels.stopping import U
 from lsqbench.kernels.triangular import back_substitute, inverse_norm
 from lsqbench.solvers.factor import damped, triangle_by_blocks
 from lsqbench.solvers.refined.passes import Matrix, in_words
-from lsqbench.solvers.refined.scaled import lengths
+from lsqbench.solvers.refined.scaled import length_of, lengths
 
 STEERS_BELOW = 2e14  # `inverse_norm`, with its margin, at which a step still gains two digits
 _MOST_ROUNDS = 4  # for κ up to about 1e65
@@ -37,7 +37,7 @@ class Steering(NamedTuple):
     @property
     def inverse_norm(self) -> float:
         """An overestimate of ‖X⁺‖₂."""
-        return self.R_inverse_norm * (1.0 if self.W is None else float(np.linalg.norm(self.W[:, 0])))
+        return self.R_inverse_norm * (1.0 if self.W is None else length_of(self.W[:, 0]))
 
     @property
     def shrinkage(self) -> float:

@@ -18,7 +18,7 @@ from lsqbench.solvers.refined.iteration import regress
 from lsqbench.solvers.refined.minimum_norm import Equations
 from lsqbench.solvers.refined.passes import Matrix, in_words
 from lsqbench.solvers.refined.rank import clear_below, pivot
-from lsqbench.solvers.refined.scaled import Scaled, factored, lengths, times_power_of_two
+from lsqbench.solvers.refined.scaled import Scaled, factored, length_of, lengths, times_power_of_two
 from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
@@ -111,7 +111,7 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
             return
         basis, others, found[judged] = pivots.basis, pivots.others, dependencies.independent
         C = dependencies.C + in_words(dependencies.noise, dependencies.C.shape[1])
-        mixing, miss = np.zeros((C.shape[1], count, len(basis))), float(np.linalg.norm(dependencies.misses))
+        mixing, miss = np.zeros((C.shape[1], count, len(basis))), length_of(dependencies.misses)
         mixing[0, basis, np.arange(len(basis))] = 1
         mixing[:, others] = times_power_of_two(C.transpose(1, 0, 2), rows.units[others, None] - rows.units[basis])
         if roundoff == U and dependencies.dropped * 2.0 ** min(spread, _EVEN_COLUMNS) > 2 * U * cols:
