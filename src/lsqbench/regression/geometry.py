@@ -76,7 +76,7 @@ class Geometry:
         if self.rank in (0, self._problem.shape[0]):
             return np.full(rows, float(self.rank > 0))
         if isinstance(self._method, ByRows) and self._method.mixing is not None:
-            return lengths(np.linalg.qr(self._method.mixing[0])[0]) ** 2
+            return lengths(np.linalg.qr(self._method.mixing.words[0])[0]) ** 2
         matrix, steering = self._orthonormal
         W, height = steering.precise_inverse(), max(1024, BLOCK_ENTRIES // self.rank)
         blocks = (

@@ -98,7 +98,7 @@ class WideRidge(System):
         cols = self.X.shape[1]
         unfitted = math.sqrt(self.ridge) * np.diag(self._operator[:, cols:])
         # Each form cancels where the other does not.
-        return np.where(unfitted < 0.5, 1 - unfitted, np.einsum("ij,ij->i", self.X, self._operator[:, :cols]))
+        return np.where(unfitted < 0.999, 1 - unfitted, np.einsum("ij,ij->i", self.X, self._operator[:, :cols]))
 
     def condition(self, unit_columns: bool) -> float:
         return wide_condition(self._joined, unit_columns)

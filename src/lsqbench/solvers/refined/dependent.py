@@ -65,19 +65,18 @@ class Dependent(NamedTuple):
     @np.errstate(all="ignore")
     def openness(self, thetas: Floats, least: Floats, shifts: Exponents) -> Floats:
         """How far, relative to its length, θ depends on which column is taken to hold the rounding errors."""
-        basis, others, _, _, _, misses, sensitivities = self.dependencies.basis, *self.dependencies[1:]
-        if not misses.any():
+        found, involved, norm_units = self.dependencies, self.involved, self.norm_units
+        if not found.misses.any():
             return np.zeros(len(thetas))
-        involved, units = self.involved, self.units - self.units[self.involved].min()
-        scaled = times_power_of_two(thetas[:, involved], -shifts[:, involved])
         # A perturbation E of X moves z by B⁺Eθ + (BᵀB)⁻¹Eᵀr.
-        pushes = length_of(misses) * (lengths(scaled) + sensitivities[self.tied].max() * least)
-        through_z = lengths(times_power_of_two(pushes[:, None] * sensitivities, shifts[:, basis]))
-        blur = times_power_of_two(self.dependencies.blur, self.norm_units[others, None] - self.norm_units[basis])
-        shortest = times_power_of_two(
-            thetas[:, involved], units[involved] - self.norm_units[involved] + self.norm_units[involved].min()
-        )
-        errors = 4 * (through_z + 2 * length_of(blur) * lengths(shortest)) / lengths(thetas)
+        sizes = lengths(times_power_of_two(thetas[:, involved], -shifts[:, involved]))
+        pushes = length_of(found.misses) * (sizes + found.sensitivities[self.tied].max() * least)
+        through_z = lengths(times_power_of_two(pushes[:, None] * found.sensitivities, shifts[:, found.basis]))
+        # And one of C moves the shortest θ by at most twice its size, in the units of the norm.
+        blur = times_power_of_two(found.blur, norm_units[found.others, None] - norm_units[found.basis])
+        extra = (self.units - norm_units)[involved]
+        through_C = 2 * length_of(blur) * lengths(times_power_of_two(thetas[:, involved], extra - extra.min()))
+        errors = 4 * (through_z + through_C) / lengths(thetas)
         return np.where(errors < NO_DIGIT, errors, np.where(thetas.any(axis=1), np.inf, 0.0))
 
 

@@ -29,7 +29,7 @@ class SmallSolver:
     def solve(self, X: Floats, Y: Floats) -> tuple[Floats, Any]:
         """Coefficients for a stack, and whether any is not finite. Those need `analyse`.
 
-        If so and X is tall, the second result is [R QᵀY] and its exponents, of use for one problem with one batch of sides.
+        If so and X is tall, the second result is [R QᵀY] and its exponents, for a last problem and batch.
         """
         (run, words), (problems, _, sides) = self._variant, Y.shape
         coef = np.empty((problems, self._cols, sides), Y.dtype)

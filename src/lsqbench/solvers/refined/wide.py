@@ -3,6 +3,7 @@
 With a basis B among the rows, X = [I; C]B. Then Bθ = z for the z that minimises ‖y − [I; C]z‖.
 """
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.residuals import OWN
 from lsqbench.kernels.stopping import AIM, U
+from lsqbench.kernels.triangular import MARGIN
 from lsqbench.solvers.refined.dependencies import MARGIN_BITS, fades_out, find_dependencies, independent_columns
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
@@ -26,35 +28,40 @@ from lsqbench.solvers.refined.steering import Steering, steering_for
 _EVEN_COLUMNS, _UNEVEN_COLUMNS, _UNEVEN_ROWS = 3, 40, 12
 
 
+class Mixing(NamedTuple):
+    """[I; C], in X's order of rows and the user's units."""
+
+    words: Floats
+    miss: float  # how far the other rows are from B's span, relative to their length
+    bits: int  # beyond float64's, that θ needs of z
+
+    def unmix(self, Y: Floats) -> tuple[Floats, Exponents, Floats]:
+        """For each y: the words of z/2^exponent, that exponent, and the residual in the same unit."""
+        small = factored(self.words[0], Y.astype(np.float64, copy=False))
+        scales, rank = small.matrix.scales, len(small.columns)
+        matrix = Matrix.in_layers(self.words, scales[:rank])
+        matrix = matrix._replace(Y=small.matrix.Y, scales=np.append(matrix.scales, scales[rank:]))
+        z, _, least = regress(matrix, Steering.by(small.R), np.full(Y.shape[1], OWN), small.projected, self.bits)
+        return z[:, :-1] * scales[:rank], small.exponents[rank:], least
+
+
 class ByRows(NamedTuple):
     equations: Equations  # Bθ = z
     units: Exponents  # by which the columns were divided, if the norm is that in scaled units
-    mixing: Floats | None = None  # the words of [I; C], in X's order of rows and the user's units; None for I
-    miss: float = 0.0  # how far the other rows are from B's span, relative to their length
-    bits: int = 0  # beyond float64's, that θ needs of z
+    mixing: Mixing | None = None  # None if the rows are independent
 
     def solve(self, Y: Floats) -> tuple[Floats, Floats, Floats]:
         """For each y: θ's words in the user's units or NaN, its relative error, and the residual in scaled units."""
-        z, exponents, least = in_words(Y.T, 1), np.zeros(Y.shape[1], np.int64), np.zeros(Y.shape[1])
-        if self.mixing is not None:
-            small = factored(self.mixing[0], Y.astype(np.float64, copy=False))
-            scales, rank = small.matrix.scales, len(small.columns)
-            matrix = Matrix.in_layers(self.mixing, scales[:rank])
-            matrix = matrix._replace(Y=small.matrix.Y, scales=np.append(matrix.scales, scales[rank:]))
-            words, _, least = regress(matrix, Steering.by(small.R), np.full(len(z), OWN), small.projected, self.bits)
-            z, exponents = words[:, :-1] * scales[:rank], small.exponents[rank:]
+        unmixed = in_words(Y.T, 1), np.zeros(Y.shape[1], np.int64), np.zeros(Y.shape[1])
+        z, exponents, least = self.mixing.unmix(Y) if self.mixing else unmixed
         words, errors = self.equations.solve(z, exponents - self.units.max())
-        if self.mixing is not None:
-            kappa, fits = self.equations.steering.inverse_norm, lengths(z[:, 0])
+        if self.mixing:
             with np.errstate(divide="ignore", invalid="ignore"):
-                unfitted = np.where(least > 0, least / fits, 0)
-            errors = errors + self.miss * kappa * (1 + kappa * unfitted) * 2.0 ** np.ptp(self.units)
-            words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than `bits` allows
-        return (
-            times_power_of_two(words, self.units.max() - self.units),
-            np.where(errors < NO_DIGIT, errors + AIM, np.inf),
-            least,
-        )
+                kappa, unfitted = self.equations.steering.inverse_norm, np.where(least > 0, least / lengths(z[:, 0]), 0)
+                errors = errors + self.mixing.miss * kappa * (1 + kappa * unfitted) * 2.0 ** np.ptp(self.units)
+            words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than its bits allow
+        words = times_power_of_two(words, self.units.max() - self.units)
+        return words, np.where(errors < NO_DIGIT, errors + AIM, np.inf), least
 
 
 def _equations(rows: Scaled, independent: Independent | None, units: Exponents) -> Equations | None:
@@ -89,39 +96,41 @@ def by_independent_rows(problem: Scaled) -> ByRows | None:
     return None if equations is None else ByRows(equations, 0 * units)
 
 
+def _dependent_rows(rows: Scaled, roundoff: float, spread: int) -> tuple[Independent, Mixing] | None:
+    """From the transpose, whose rows differ in size by `spread` bits in the user's units. None without a clear gap."""
+    (cols, count), roundoffs = rows.shape, np.full(rows.shape[1], roundoff)
+    pivots = pivot(rows.columns, roundoffs)
+    if not pivots.revealing or fades_out(rows, pivots):
+        return None
+    basis, others, bits = pivots.basis, pivots.others, 2 * MARGIN_BITS + spread + int(math.log2(MARGIN * pivots.kappa))
+    found = find_dependencies(rows, pivots, roundoffs, bits)
+    # With few columns, the usual cutoff might keep one more direction.
+    if found is None or (roundoff == U and found.dropped * 2.0 ** min(spread, _EVEN_COLUMNS) > 2 * U * cols):
+        return None
+    C = (found.C + in_words(found.noise, found.C.shape[1])).transpose(1, 0, 2)
+    words = np.zeros((len(C), count, len(basis)))
+    words[0, basis, np.arange(len(basis))] = 1
+    words[:, others] = times_power_of_two(C, rows.units[others, None] - rows.units[basis])
+    return found.independent, Mixing(words, length_of(found.misses), bits)
+
+
 def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     """The shortest θ in the user's units, then in scaled units. Nothing if the rank is unclear."""
-    (count, cols), units, rows = problem.shape, _units(problem), _transposed(problem, Norm.USER)
-    spread, steering = int(np.ptp(units)), Steering.by(rows.R)
-    known, basis, mixing, miss, bits = {Norm.USER: rows}, np.arange(count), None, 0.0, 0
-    found: dict[Norm, Independent | None] = {}
-    if steering.inverse_norm < clear_below(count, roundoff):
-        found[Norm.USER] = Independent(rows.matrix, steering)
-    else:
+    transposed, units = functools.cache(functools.partial(_transposed, problem)), _units(problem)
+    judged, spread, mixing = Norm.USER, int(np.ptp(units)), None
+    independent = Independent(transposed(judged).matrix, Steering.by(transposed(judged).R))
+    if independent.steering.inverse_norm >= clear_below(problem.shape[0], roundoff):
         if spread > _UNEVEN_COLUMNS or not has_even_rows(problem):
             return
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
-        rows = known[judged] = known.get(judged) or _transposed(problem, judged)
-        pivots = pivot(rows.columns, roundoffs := np.full(count, roundoff))
-        if not pivots.revealing or fades_out(rows, pivots):
+        if (found := _dependent_rows(transposed(judged), roundoff, spread)) is None:
             return
-        bits = 2 * MARGIN_BITS + spread + int(math.log2(Steering.by(pivots.rotated[pivots.basis]).inverse_norm))
-        dependencies = find_dependencies(rows, pivots, roundoffs, bits)
-        if dependencies is None:
-            return
-        basis, others, found[judged] = pivots.basis, pivots.others, dependencies.independent
-        C = dependencies.C + in_words(dependencies.noise, dependencies.C.shape[1])
-        mixing, miss = np.zeros((C.shape[1], count, len(basis))), length_of(dependencies.misses)
-        mixing[0, basis, np.arange(len(basis))] = 1
-        mixing[:, others] = times_power_of_two(C.transpose(1, 0, 2), rows.units[others, None] - rows.units[basis])
-        if roundoff == U and dependencies.dropped * 2.0 ** min(spread, _EVEN_COLUMNS) > 2 * U * cols:
-            return  # with so few columns, the usual cutoff might keep one more direction
-
+        independent, mixing = found
+    basis = independent.matrix.basis
     for norm in Norm:
-        rows = known.get(norm) or _transposed(problem, norm)
-        independent = found.get(norm) or independent_columns(rows, basis, basis[:0])[0]
-        scaled = norm == Norm.SCALED
-        if equations := _equations(rows, independent, units * (not scaled)):
-            method = ByRows(equations, units * scaled, mixing, miss, bits)
+        rows, scaled = transposed(norm), norm == Norm.SCALED
+        own = independent if norm == judged else independent_columns(rows, basis, basis[:0])[0]
+        if equations := _equations(rows, own, units * (not scaled)):
+            method = ByRows(equations, units * scaled, mixing)
             words, errors, least = method.solve(problem.matrix.Y)
             yield Solution(words, errors, least, least, len(basis), norm, method)
