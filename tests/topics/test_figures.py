@@ -16,6 +16,7 @@ from lsqbench.plotting.ticks import Decades
 from lsqbench.prose import number, plain
 from lsqbench.report import markup
 from lsqbench.report.figures import charts, show
+from lsqbench.report.markup import latex
 from lsqbench.results.folder import Results
 
 STUDY_FIGURES = [name for name in charts() if name != "comparison"]
@@ -164,3 +165,12 @@ def test_the_committed_results_still_open_whole(command, tmp_path):
     assert command("plot", stored)[0] == 0
     assert sorted(path.stem for path in stored.glob("figures/*.pdf")) == sorted(STUDY_FIGURES)
     assert (stored / "snippets/summary.md").read_bytes() == (REFERENCE / "snippets/summary.md").read_bytes()
+
+
+def test_latex_gets_only_characters_that_it_can_set():
+    assert latex("a≥0 ≈ Δé ő 中 ș я") == r"a$\geq$0 $\approx$ $\Delta$é ő U+4E2D U+0219 U+044F"
+
+
+def test_a_solver_that_the_run_names_is_shown(command, tmp_path):
+    command("run", "polynomial", "--solver", "svd,cholesky", "--out", "named")
+    assert "svd" in (tmp_path / "named/snippets/polynomial.md").read_text("utf-8")

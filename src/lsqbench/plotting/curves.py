@@ -23,7 +23,7 @@ FORWARD_ERROR = r"forward error $\|@estimate - @theta\|\,/\,\|@theta\|$"
 # By the power of κ.
 _GUIDES = {
     0: ("$@roundoff$", ""),
-    1: (r"$@roundoff\,@kappa$", " for a stable method with no residual"),
+    1: (r"$@roundoff\,@kappa$", " for a stable method"),
     2: (r"$@roundoff\,@kappa^2$", " for the normal equations"),
 }
 _GREY: dict[str, Any] = {"color": "0.35", "linestyle": "none"}
@@ -124,7 +124,11 @@ def _explain(canvas: Canvas, curves: Sequence[Curve], scale: _Scale) -> None:
     )
     counts = [len(seeds) for curve in curves for seeds in curve.points]
     if max(counts) > 1:
-        canvas.explain(f"Lines are medians of {span(counts, whole)} problems, shaded over their range.")
+        medians = f"are medians of {span(counts, whole)} problems"
+        has_lines = any(len(curve.points) > 1 for curve in curves)
+        canvas.explain(f"Lines {medians}, shaded over their range." if has_lines else f"Points {medians}.")
+    if any(0 < (seeds["status"] == Status.TRUNCATED).mean() < 0.5 for curve in curves for seeds in curve.points):
+        canvas.explain("Truncation is marked only where at least half of the problems show it.")
     if np.isnan(errors).any():
         canvas.explain(f"Marks in the top band are failures{', larger where more failed' if max(counts) > 1 else ''}.")
     if any((_mostly_truncated(curve) & ~(curve.per_point(typical) > scale.most)).any() for curve in curves):
@@ -173,7 +177,7 @@ def draw_curves(
         ends = np.array([1, min(3 * kappas.max(), (ceiling / u) ** (1 / power) if power else np.inf)])
         canvas.guide(ax, ends, u * ends**power, _GUIDES[power][0], kind=power // 2)
     if bounds := ["".join(_GUIDES[power]) for power in shown if power]:
-        canvas.explain(f"Grey lines are bounds, up to a constant: {joined(bounds)}.")
+        canvas.explain(f"Grey lines are bounds with no residual, up to a constant: {joined(bounds)}.")
 
 
 def draw_forward_error(canvas: Canvas, panels: Mapping[Axes, Table], residual: float = 0.0) -> None:
@@ -184,5 +188,7 @@ def draw_forward_error(canvas: Canvas, panels: Mapping[Axes, Table], residual: f
     is_wide = (tables[0]["rows"] < tables[0]["cols"]).any()  # and so has no normal equations to be bounded
     if not is_wide and (laws & {Law.SQUARED, None} or residual):
         guides.append(2)
+    if tables[0].first("dtype") == "float32" and "numpy" in tables[0]["solver"]:
+        canvas.explain(f"{canvas.label('numpy')} computes in float64 and only then rounds.")
     curves = {ax: solver_curves(canvas, rows, "forward_error") for ax, rows in panels.items()}
     draw_curves(canvas, curves, tables[0].first("dtype"), guides)

@@ -37,8 +37,11 @@ def _draw(canvas: Canvas, rows: Table, front: Table) -> None:
             continue
         time.plot(own["seconds"], place, marker="o", color=colour, markersize=0.6 * canvas.style.font_size)
         digits.barh(place, found, 0.75, color=colour)
-        digits.text(found + 0.4, place, tenths(found), va="center_baseline", size="small")
+        mark = "*" * (own.first("status") == Status.TRUNCATED)
+        digits.text(found + 0.4, place, tenths(found) + mark, va="center_baseline", size="small")
         canvas.key("on the Pareto front" if colour == _FRONT else "behind it", Patch(color=colour))
+    if Status.TRUNCATED in rows["status"]:
+        canvas.key("* truncated", linestyle="none")
     time.set_xlim(np.nanmin(rows["seconds"]) / 3, np.nanmax(rows["seconds"]) * 3)
     digits.set(xlim=(0, MAX_DIGITS + 4), xticks=range(0, 17, 8))
     digits.tick_params(axis="y", length=0)

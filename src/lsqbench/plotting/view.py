@@ -43,12 +43,13 @@ class View:
         """The rows of the solvers to show. Take everything that is drawn or said from these.
 
         Those are the user's choice, or else the `wanted` names and groups (by default all) and any guest.
-        If none of the wanted ones ran, those that did stand in.
+        If none of the wanted ones ran, those that did stand in. A solver that `run` was asked for is always wanted.
         """
 
         def is_wanted(name: str) -> bool:
-            return not wanted or not {name, *self._declared(name)["groups"]}.isdisjoint(wanted)
+            return not wanted or name in asked_for or not {name, *self._declared(name)["groups"]}.isdisjoint(wanted)
 
+        asked_for = self.results.record.get("options", {}).get("solvers", ())
         ran = table.keep(table["status"] != Status.SKIPPED).distinct("solver")
         if self.style.solvers:
             chosen = [name for name in ran if name in self.style.solvers]

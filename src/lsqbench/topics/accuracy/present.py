@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from lsqbench.metrics import unit_roundoff
 from lsqbench.plotting.canvas import KAPPA, KAPPA_LABEL, SERIES, Canvas
 from lsqbench.plotting.curves import FORWARD_ERROR, Curve, draw_curves, draw_forward_error, solver_curves
@@ -52,7 +54,8 @@ def accuracy(canvas: Canvas) -> Words:
 
 
 def large_residual(canvas: Canvas) -> Words:
-    theory = r" A residual raises the bound for a stable method to $@roundoff(@kappa + @kappa^2\rho)$."
+    theory = r" A residual raises the bound for a stable method to $@roundoff(@kappa + @kappa^2\rho)$,"
+    theory += r" and that for the normal equations by a factor $1 + \rho$."
     return _forward_error(canvas, headline_rows(canvas, large_residual=True), theory)
 
 
@@ -88,13 +91,19 @@ def backward_error(canvas: Canvas) -> Words:
     rows = canvas.of_solvers(headline_rows(canvas), "inverse", "solve", "cholesky", "householder")
     (ax,), hard = canvas.panels(height=0.78), hard_problems(rows)
     canvas.axes(ax, KAPPA_LABEL, r"backward error $\|\Delta @X\|\,/\,\|@X\|$")
-    draw_curves(canvas, {ax: solver_curves(canvas, rows, "backward_error")}, rows.first("dtype"), guides=[0])
+    column, noun = "backward_error", "a backward error"
     if from_units(rows):
-        canvas.explain("These columns differ so much in length that the longest hides a large change to the others.")
+        canvas.explain(
+            "These columns differ so much in length that the longest could hide a large change to the others."
+        )
+        if np.isfinite(rows["unit_backward_error"]).any():  # which older folders lack
+            column, noun = "unit_backward_error", "a backward error with unit columns"
+            canvas.explain("So it is measured with unit columns.")
+    draw_curves(canvas, {ax: solver_curves(canvas, rows, column)}, rows.first("dtype"), guides=[0])
     return Words(
         f"The backward error on {problems(canvas, rows)}. A method is backward stable if this stays near $@roundoff$.",
-        [f"At {at_kappa(hard)}: {each(canvas, hard, 'backward_error')}."],
-        extremes(canvas, hard, "backward_error", "a backward error"),
+        [f"At {at_kappa(hard)}: {each(canvas, hard, column)}."],
+        extremes(canvas, hard, column, noun),
     )
 
 

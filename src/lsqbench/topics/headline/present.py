@@ -17,7 +17,8 @@ def headline(canvas: Canvas) -> Words:
     left.set_xlabel(right.get_xlabel())
     draw_forward_error(canvas, {right: rows}, rows.first("residual"))
     return Words(
-        f"Left: forming $@X^T@X$. Right: relative error on {problems(canvas, rows)}.",
+        f"Left: $@kappa$ of $@X^T@X$ for {canvas.design('geometric')} designs, beside $1/@roundoff$. "
+        f"Right: relative error on {problems(canvas, rows)}.",
         takeaway=extremes(canvas, hard_problems(rows), "forward_error", "an error"),
     )
 

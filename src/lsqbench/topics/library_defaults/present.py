@@ -45,7 +45,7 @@ def library_defaults(canvas: Canvas) -> Words:
         findings.append(takeaway)
     if whole_rank := [(name, own) for name, own in rows.groups("solver") if (own["status"] == Status.OK).all()]:
         parts = (f"{canvas.label(name)} {tenths(own['digits'].min())}" for name, own in whole_rank)
-        findings.append(f"Of those that report none, the fewest digits anywhere: {joined(parts)}.")
+        findings.append(f"The solvers that never truncate keep at least this many digits: {joined(parts)}.")
     return Words(
         f"Independent features in ever more different units: {problems(canvas, rows, FAMILY, residual=0)}. A solver "
         "with a cutoff treats the singular values under it as zero, and then answers another question.",

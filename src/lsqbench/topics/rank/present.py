@@ -12,7 +12,7 @@ from matplotlib.patches import Patch, Rectangle
 from lsqbench.plotting.canvas import Canvas
 from lsqbench.plotting.exhibit import Chart, Words
 from lsqbench.plotting.view import View
-from lsqbench.prose import literal, number
+from lsqbench.prose import joined, literal, number
 from lsqbench.results.scores import Kind
 from lsqbench.results.table import Table
 from lsqbench.topics.rank import RANK, Case
@@ -82,7 +82,7 @@ def _reasons(view: View, rows: Table) -> Iterator[str]:
     if solvers:
         yield (
             f"Elimination on the normal equations ({view.labels(solvers)}) divides one rounding error by another, "
-            f"since $@X^T@y$ holds none of the residual. Its minimisers are off by a median of {number(distance)} "
+            f"since $@X^T@y$ holds none of the residual. Where it gives a minimiser, that is typically off by {number(distance)} "
             "times the shortest solution, in a direction that does not change the fit."
         )
 
@@ -96,10 +96,11 @@ def rank(canvas: Canvas) -> Words:
         f"{counts[Kind.BREAKDOWN]} broke down."
     )
     findings = [takeaway]
+    shapes = dict.fromkeys(f"{m:.0f} × {n:.0f}" for m, n in zip(rows["rows"], rows["cols"], strict=True))
     if always := [name for name, own in rows.groups("solver") if (own["outcome"] == Kind.MINIMUM_NORM).all()]:
         findings.append(f"The minimum-norm solution came every time from {canvas.labels(always)}.")
     return Words(
-        f"Designs in {literal(rows.first('dtype'))} with dependent columns: "
+        f"Designs of {joined(shapes)} in {literal(rows.first('dtype'))} with dependent columns: "
         f"{'; '.join(_CASES[case] for case in rows.distinct('case'))}. "
         "Many $@theta$ then minimise the loss. The bars show what came back: "
         f"{'; '.join(look.meaning for kind, look in _KINDS.items() if counts[kind])}.",

@@ -71,6 +71,15 @@ _TASKS = {
     Task.STDERR: ("standard errors", SERIES[0] | {"marker": "s", "color": "0.45"}),
 }
 
+_MEANINGS = {
+    Task.STACK: "On a stack of problems the rival is NumPy's stacked QR.",
+    Task.STDERR: "For standard errors it is statsmodels.",
+    "many sides": "Sides are columns of $@y$.",
+    "dummies": "Dummies are two full sets beside an intercept.",
+    "powers": "Powers are those of points from 0 to 1.",
+    "low rank": "Low rank is a tenth of the columns.",
+}
+
 
 def _cases(rows: Table) -> list[str]:
     def case(kind: str, shape: str, problems: float, sides: float) -> str:
@@ -102,19 +111,19 @@ def kinds(canvas: Canvas) -> Words:
     ax.set_xlim(min(np.nanmin(speeds) / 1.5, 0.5), max(1.5 * np.nanmax(speeds), 12))
     for task, (label, _) in _TASKS.items():
         if (own := (table["task"] == task) & np.isfinite(speeds)).any():
-            mean, worst = np.exp(np.log(speeds[own]).mean()), speeds[own].argmin()
-            findings.append(
-                f"{label.capitalize()}: {number(mean)} times as fast in the geometric mean, and at worst "
-                f"{number(speeds[own][worst])} ({cases[own][worst]})."
-            )
+            mean, worst = number(np.exp(np.log(speeds[own]).mean())), speeds[own].argmin()
+            spread = f" in the geometric mean, and at worst {number(speeds[own][worst])}" if own.sum() > 1 else ""
+            findings.append(f"{label.capitalize()}: {mean} times as fast{spread} ({cases[own][worst]}).")
     if np.isnan(speeds).any():
         findings.append(f"One of the two failed on: {joined(cases[np.isnan(speeds)])}.")
+    for meaning in (text for key, text in _MEANINGS.items() if key in table["task"] or key in table["kind"]):
+        canvas.explain(meaning)
+    rivals = joined(literal(name) for name in table.distinct("rival"))
     return Words(
         f"Speed of {canvas.label('refined')} on {counted(table.first('threads'), 'thread')}, relative to "
-        "numpy.linalg.lstsq. The rival on a stack of problems is NumPy's stacked QR, and for standard errors it is "
-        "statsmodels. Sides are columns of $@y$. Left of the line, the rival is faster.",
+        "numpy.linalg.lstsq. Left of the line, the rival is faster.",
         findings,
-        f"From {span(speeds[np.isfinite(speeds)])} times the rival's speed, by the kind of problem.",
+        f"By the kind of problem, {canvas.label('refined')} has {span(speeds[np.isfinite(speeds)])} times the speed of {rivals}.",
     )
 
 
