@@ -82,8 +82,8 @@ def _reasons(view: View, rows: Table) -> Iterator[str]:
     if solvers:
         yield (
             f"Elimination on the normal equations ({view.labels(solvers)}) divides one rounding error by another, "
-            f"since $@X^T@y$ holds none of the residual. Where it gives a minimiser, that is typically off by {number(distance)} "
-            "times the shortest solution, in a direction that does not change the fit."
+            "since $@X^T@y$ holds none of the residual. Where it gives a minimiser, that is typically off by "
+            f"{number(distance)} times the shortest solution, in a direction that does not change the fit."
         )
 
 

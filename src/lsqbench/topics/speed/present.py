@@ -118,12 +118,12 @@ def kinds(canvas: Canvas) -> Words:
         findings.append(f"One of the two failed on: {joined(cases[np.isnan(speeds)])}.")
     for meaning in (text for key, text in _MEANINGS.items() if key in table["task"] or key in table["kind"]):
         canvas.explain(meaning)
-    rivals = joined(literal(name) for name in table.distinct("rival"))
+    rivals, extremes = joined(map(literal, table.distinct("rival"))), span(speeds[np.isfinite(speeds)])
     return Words(
         f"Speed of {canvas.label('refined')} on {counted(table.first('threads'), 'thread')}, relative to "
         "numpy.linalg.lstsq. Left of the line, the rival is faster.",
         findings,
-        f"By the kind of problem, {canvas.label('refined')} has {span(speeds[np.isfinite(speeds)])} times the speed of {rivals}.",
+        f"By the kind of problem, {canvas.label('refined')} has {extremes} times the speed of {rivals}.",
     )
 
 
