@@ -4,6 +4,7 @@ import math
 
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.jit import helper, part
+from lsqbench.kernels.triangular import MARGIN
 
 U = 2.0**-53
 AIM = U / 8  # relative error at which rounding to float64 is all that is left
@@ -31,7 +32,8 @@ def pass_noise(size: float, residual: float, inverse_norm: float, cols: int, cou
     long_sums = max(1.0, cols / 32)
     through_r = size * (long_sums if count == 2 else long_sums * long_sums)
     bits = WORD_BITS * count - 2 * (count == 3)  # the second anchor takes some room
-    return math.ldexp(through_r + (1 + math.sqrt(cols) * inverse_norm) * residual, -bits) + _UNDERFLOW
+    amplification = math.sqrt(cols) * inverse_norm / MARGIN  # the goal has that margin already
+    return math.ldexp(through_r + (1 + amplification) * residual, -bits) + _UNDERFLOW
 
 
 @helper

@@ -99,8 +99,8 @@ def _with_what_matters(
     problem: Scaled, coarse: Choice, roundoffs: Floats, dtype: np.dtype[Any], allowed: Floats
 ) -> Choice:
     """What float32's rounding could explain stays dropped only if it does not matter to the fit."""
-    below_full_rank = coarse.ranks < min(problem.shape)
-    if not below_full_rank.any():
+    has_dropped = (coarse.ranks < min(problem.shape)) & [not solution.exact for solution in coarse.solutions]
+    if not has_dropped.any():
         return coarse
     fine = _first_that_fits(problem, ways_to_solve(problem, np.full_like(roundoffs, U)), dtype, allowed)
     dropped, freedom = (fine.ranks - coarse.ranks).clip(0), np.maximum(problem.shape[0] - fine.ranks, 1)
@@ -109,13 +109,13 @@ def _with_what_matters(
     rounding = np.minimum(4 * roundoffs.max() * (problem.y_lengths() + coarse.sizes), allowed)
     at_rank = np.hypot(fine.least, [_unfitted(solution, side) for side, solution in enumerate(coarse.solutions)])
     matters = (np.maximum(coarse.least, at_rank) > by_chance * fine.bars + rounding) & (dropped > 0)
-    better = below_full_rank & (matters | (coarse.residuals > SLACK * fine.bars + allowed))
+    better = has_dropped & (matters | (coarse.residuals > SLACK * fine.bars + allowed))
     choice = coarse.unless(better, fine)
 
     # Coefficients between the two can fit better than either, if their rounding errors cancel. That is tried
     # unless the fine answer is sure of its last digit, or a clear gap makes such luck unlikely.
     lucky = np.isfinite(coarse.errors) * _rounding_cost(dtype, coarse.ranks) * fine.sizes
-    doubtful = below_full_rank & (choice.residuals > SLACK * np.hypot(fine.least, lucky) + allowed)
+    doubtful = has_dropped & (choice.residuals > SLACK * np.hypot(fine.least, lucky) + allowed)
     doubtful &= ~(better & (np.finfo(dtype).epsneg * fine.sizes < problem.y_lengths()))
     if doubtful.any():
         pivots = pivot(problem.columns, roundoffs)

@@ -103,4 +103,4 @@ def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs
             words, errors = method.spread(z[:, :-1], problem.exponents[cols:])
             errors = errors + AIM + method.openness(words[:, 0], least, problem.shifts)
             words[np.isinf(bounds)] = np.nan
-            yield Solution(words, errors, least, floors, pivots.rank, norm, method)
+            yield Solution(words, errors, least, floors, pivots.rank, norm, method, not dependencies.misses.any())

@@ -79,4 +79,4 @@ def solve_damped(problem: Scaled, pivots: Pivots, roundoffs: Floats) -> Solution
     if (going := held_back > np.maximum(_WORTH_A_STEP * residuals, enough)).any():
         _polish(method, thetas, going, enough, residuals)
     words = times_power_of_two(thetas[:, :2], problem.shifts[:, None])
-    return Solution(words, np.full(len(words), np.inf), residuals, residuals, rank, Norm.SCALED, method)
+    return Solution(words, np.full(len(words), np.inf), residuals, residuals, rank, Norm.SCALED, method, exact=False)

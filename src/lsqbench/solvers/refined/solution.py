@@ -25,3 +25,4 @@ class Solution(NamedTuple):
     rank: int
     norm: Norm
     method: Any  # what found it, for the statistics: `Independent`, `Dependent`, `ByRows` or `Damped`
+    exact: bool = True  # whether all that was dropped is zero, and not merely as small as rounding errors

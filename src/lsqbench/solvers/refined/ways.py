@@ -6,7 +6,7 @@ import numpy as np
 
 from lsqbench.inputs import Flags, Floats
 from lsqbench.solvers.refined.dependencies import fades_out
-from lsqbench.solvers.refined.dependent import Dependent, solve_dependent
+from lsqbench.solvers.refined.dependent import solve_dependent
 from lsqbench.solvers.refined.full_rank import solve_full_rank
 from lsqbench.solvers.refined.heavy_rows import balanced_columns
 from lsqbench.solvers.refined.no_gap import solve_damped
@@ -35,8 +35,7 @@ def _ends(solution: Solution) -> Flags:
 
 def _beside_heavy_rows(solution: Solution, even: Pivots) -> Solution:
     """What is rounding to a heavy row is data to a light one, so evenly weighted rows must show the same gap."""
-    exact = not isinstance(solution.method, Dependent) or not solution.method.dependencies.misses.any()
-    agreed = even.rank <= solution.rank if exact else even.rank == solution.rank and even.kappa < _PLAIN_GAP
+    agreed = even.rank <= solution.rank if solution.exact else even.rank == solution.rank and even.kappa < _PLAIN_GAP
     return solution if agreed else solution._replace(errors=solution.errors + np.inf)
 
 

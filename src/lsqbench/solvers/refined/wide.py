@@ -133,4 +133,4 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
         if equations := _equations(rows, own, units * (not scaled)):
             method = ByRows(equations, units * scaled, mixing)
             words, errors, least = method.solve(problem.matrix.Y)
-            yield Solution(words, errors, least, least, len(basis), norm, method)
+            yield Solution(words, errors, least, least, len(basis), norm, method, not (mixing and mixing.miss))
