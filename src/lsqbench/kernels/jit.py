@@ -4,14 +4,17 @@ Numba copies a called function into its caller and optimises it again, at every 
 variant. So a large function is a `kernel` or a `part`: compiled once, and called by its symbol.
 """
 
+import gc
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding
 import numba
 import numpy as np
 from numba.core import cgutils
+from numba.core.codegen import CPUCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate
@@ -67,6 +70,21 @@ def _type_of_call(name: str) -> Any:
     return numba.types.Function(Call)
 
 
+@contextmanager
+def _compiler_settings() -> Iterator[None]:
+    saved, collecting = (numba.config.DISABLE_JIT, CPUCodeLibrary._optimize_functions), gc.isenabled()
+    numba.config.DISABLE_JIT = False  # vector loops have no form that Python could run
+    # Numba optimises each function alone, and then twice more with its module, which does all of that again.
+    CPUCodeLibrary._optimize_functions = lambda *_: None
+    gc.disable()  # the compiler makes millions of objects, and keeps most
+    try:
+        yield
+    finally:
+        numba.config.DISABLE_JIT, CPUCodeLibrary._optimize_functions = saved
+        if collecting:
+            gc.enable()
+
+
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
     _numba_type_ = None  # an attribute here, and a property in the base class
 
@@ -78,13 +96,8 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
         self._cache = KernelCache(function, _calls, _link)
 
     def compile(self, arguments: Any) -> Any:
-        """Even under NUMBA_DISABLE_JIT: vector loops have no form that Python could run."""
-        with global_compiler_lock:
-            disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
-            try:
-                return super().compile(arguments)
-            finally:
-                numba.config.DISABLE_JIT = disabled
+        with global_compiler_lock, _compiler_settings():
+            return super().compile(arguments)
 
 
 class _Part(_Kernel):
