@@ -99,7 +99,8 @@ def test_a_run_of_format_1_opens_whole():
         else:
             assert name not in OF_COMPARE
             assert shown.words.caption or shown.words.passages
-    assert show(results, exhibits()["accuracy"], style, ()).solvers == ["solve", "cholesky", "svd", "mine:fit"]
+    named_in_the_run = ["solve", "cholesky", "svd", "refined", "mine:fit"]
+    assert show(results, exhibits()["accuracy"], style, ()).solvers == named_in_the_run
 
 
 def test_a_run_of_format_1_repeats(command, tmp_path):

@@ -11,6 +11,7 @@ import lsqbench
 from lsqbench.exact.reference import Reference
 from lsqbench.metrics import digits, forward_error
 from lsqbench.problems.families import FULL_RANK
+from lsqbench.solvers.refined.scaled import lengths
 
 
 def some_target(X, rng):
@@ -126,6 +127,17 @@ def test_fifteen_digits_and_the_true_rank(kind, rng, cols, spare):
         assert model.error_estimate < 1e-13
     else:  # allowed only where the shortest θ does not fit
         assert exact_residual(X, y, model.coef) <= residual_limit(X, y) < exact_residual(X, y, truth.coef)
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e-178, 1.0, 1e200, 1e300])
+@pytest.mark.parametrize("order", "CF")
+def test_lengths_neither_overflow_nor_underflow(size, order):
+    np.testing.assert_allclose(lengths(np.full((2, 25), size, order=order)), 5 * size, rtol=1e-14)
+
+
+def test_the_shortest_answer_beside_a_column_of_1e_minus_144():
+    X, y = dummies_beside_extreme_columns(np.random.default_rng(4292), 9, 1)
+    assert digits(lsqbench.solve(X, y), Reference(X, y).coef, np.abs(X).max(axis=0)) >= 15
 
 
 @given(rng=generators, cols=st.integers(1, 12))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lsqbench.inputs import Floats
-from lsqbench.kernels.jit import helper, kernel, reduction
+from lsqbench.kernels.jit import helper, kernel, part, reduction
 
 MARGIN = 8  # by which `inverse_norm` multiplies its estimate, which can only be too low
 
@@ -26,9 +26,9 @@ def sum_of_squares(x: Floats) -> float:
     return total
 
 
-@reduction
+@part
 def length(x: Floats) -> float:
-    """‖x‖₂, safe from overflow and underflow."""
+    """‖x‖₂, safe from overflow and underflow. As a `reduction`, it would be compiled to square before it divides."""
     squares = sum_of_squares(x)
     if 1e-280 < squares < 1e280:
         return math.sqrt(squares)
