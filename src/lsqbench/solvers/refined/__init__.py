@@ -73,7 +73,8 @@ def _analysed(problem: Scaled, single: Flags | None, dtype: np.dtype[Any]) -> An
     (rows, cols), roundoff = problem.shape, U if single is None and problem.matrix.X.itemsize == 8 else SINGLE
     found = None
     if rows >= cols and (steering := Steering.by(problem.R)).inverse_norm < clear_below(cols, roundoff):
-        solution, coef, errors = round_solution(problem, solve_full_rank(problem, steering), dtype)
+        solution = solve_full_rank(problem, steering)
+        coef, errors = round_solution(problem, solution, dtype)
         found = Analysis(problem, coef, errors, [solution] * len(coef)) if np.isfinite(errors).all() else None
     if found is None:
         roundoffs = np.full(cols, roundoff) if single is None else np.where(single, SINGLE, U)

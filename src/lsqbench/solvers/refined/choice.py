@@ -47,7 +47,7 @@ def _rounding_cost(dtype: np.dtype[Any], rank: Any) -> Any:
 
 
 def _measured(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> Choice:
-    _, coef, errors = round_solution(problem, solution, dtype)
+    coef, errors = round_solution(problem, solution, dtype)
     (residuals, sizes), solutions = measure(problem, coef), np.empty(len(coef), object)
     solutions.fill(solution)
     cost = _rounding_cost(dtype, solution.rank) if solution.norm == Norm.SCALED else U
@@ -139,7 +139,7 @@ def choose(problem: Scaled, roundoffs: Floats, dtype: np.dtype[Any]) -> tuple[Fl
     ways, all_double = ways_to_solve(problem, roundoffs), roundoffs.max() == U
     solution, last = first = next(ways)
     if all_double and (last is True or _surely_fits(problem, solution, dtype) or np.all(last)):
-        return *round_solution(problem, solution, dtype)[1:], [solution] * len(solution.words)
+        return *round_solution(problem, solution, dtype), [solution] * len(solution.words)
     allowed = allowances(problem, dtype)
     choice = _first_that_fits(problem, chain([first], ways), dtype, allowed)
     if not all_double:

@@ -5,7 +5,7 @@ the best: others can have errors that cancel too.
 """
 
 import functools
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,12 +19,6 @@ from lsqbench.solvers.refined.solution import Norm, Solution
 LAST_DIGIT = {8: 6e-16, 4: 8e-8}  # the relative error that a determined coefficient may have, by bytes per number
 _DRAWS, _MOST_RANK, _MOST_COLUMNS = 512, 32, 256  # with more, no choice is much luckier than another
 _MOST_MOVED, _RESTRAINT = 48, 1e-3  # coefficients that make up for the others' rounding, and the price of moving one
-
-
-class Rounded(NamedTuple):
-    solution: Solution
-    coef: Floats  # sides × columns
-    errors: Floats  # the solution's, and what rounding has added to that of the nearest numbers
 
 
 @functools.cache
@@ -75,8 +69,11 @@ def _within_last_digit(
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def round_solution(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> Rounded:
-    """Errors are against the shortest θ in the user's units, of which one in scaled units says nothing."""
+def round_solution(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) -> tuple[Floats, Floats]:
+    """Each side's coefficients, and its error: the solution's, and what rounding adds to that of the nearest numbers.
+
+    Errors are against the shortest θ in the user's units, of which one in scaled units says nothing.
+    """
     words, shifts, free = np.ascontiguousarray(solution.words), problem.shifts, solution.norm == Norm.SCALED
     coef, errors = words[:, 0].astype(dtype), solution.errors + (np.inf if free else 0)
     matters, roundoff = np.empty(len(words), bool), float(np.finfo(dtype).epsneg)
@@ -88,7 +85,7 @@ def round_solution(problem: Scaled, solution: Solution, dtype: np.dtype[Any]) ->
         if np.isfinite(chosen).all() and (chosen != coef[side]).any():
             error, size = lengths(np.array([chosen - words[side, 0] - words[side, 1], words[side, 0]]))
             coef[side], errors[side] = chosen, errors[side] + max(error / size - roundoff, 0)
-    return Rounded(solution, coef, errors)
+    return coef, errors
 
 
 def measure(problem: Scaled, coef: Floats) -> tuple[Floats, Floats]:
