@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from lsqbench.inputs import Flags, Floats
 from lsqbench.metrics import unit_roundoff
 from lsqbench.plotting.canvas import Canvas
-from lsqbench.plotting.readings import by_setting, typical
+from lsqbench.plotting.readings import by_setting, mostly_truncated, typical
 from lsqbench.plotting.ticks import Decades, power_of_ten
 from lsqbench.prose import joined, number, span, whole
 from lsqbench.results.scores import Status
@@ -106,7 +106,7 @@ def _draw_line(canvas: Canvas, ax: Axes, curve: Curve, turn: int, scale: _Scale,
 
 
 def _mostly_truncated(curve: Curve) -> Flags:
-    return np.array([(seeds["status"] == Status.TRUNCATED).mean() >= 0.5 for seeds in curve.points])
+    return np.array(list(map(mostly_truncated, curve.points)))
 
 
 def _mark_failures(ax: Axes, curves: Sequence[Curve], scale: _Scale, size: float) -> None:
@@ -127,7 +127,7 @@ def _explain(canvas: Canvas, curves: Sequence[Curve], scale: _Scale) -> None:
         medians = f"are medians of {span(counts, whole)} problems"
         has_lines = any(len(curve.points) > 1 for curve in curves)
         canvas.explain(f"Lines {medians}, shaded over their range." if has_lines else f"Points {medians}.")
-    if any(0 < (seeds["status"] == Status.TRUNCATED).mean() < 0.5 for curve in curves for seeds in curve.points):
+    if any(Status.TRUNCATED in seeds["status"] and not mostly_truncated(seeds) for c in curves for seeds in c.points):
         canvas.explain("Truncation is marked only where at least half of the problems show it.")
     if np.isnan(errors).any():
         canvas.explain(f"Marks in the top band are failures{', larger where more failed' if max(counts) > 1 else ''}.")

@@ -45,6 +45,11 @@ def typical(errors: Floats) -> float:
     return middle if math.isfinite(middle) else math.nan
 
 
+def mostly_truncated(seeds: Table) -> bool:
+    """Whether a point counts as truncated, in a figure and in its words."""
+    return bool((seeds["status"] == Status.TRUNCATED).mean() >= 0.5)
+
+
 def median_digits(rows: Table) -> float:
     """A failure has none."""
     return float(np.median(np.nan_to_num(rows["digits"])))
@@ -69,7 +74,7 @@ def each(view: View, rows: Table, column: str) -> str:
     """Every solver's typical error in rows at one κ, such as "solve 0.002 and cholesky fails"."""
 
     def reading(own: Table) -> str:
-        error, cut = typical(own[column]), (own["status"] == Status.TRUNCATED).mean() >= 0.5
+        error, cut = typical(own[column]), mostly_truncated(own)
         return "fails" if math.isnan(error) else number(error) + (" (truncated)" if cut else "")
 
     return joined(f"{view.label(name)} {reading(own)}" for name, own in rows.groups("solver"))
