@@ -73,3 +73,16 @@ class Trial(Score, _Posed):
     kappa_unit: float = math.nan
     rho: float = math.nan
     bound: float = math.nan
+
+
+@dataclass(frozen=True)
+class BriefTrial:
+    """The first columns of a table that keeps only part of each `Trial`."""
+
+    solver: str
+    rows: int
+    cols: int
+    kappa_target: float
+    kappa: float
+    seed: int
+    status: Status

@@ -3,18 +3,11 @@
 from dataclasses import dataclass
 
 from lsqbench.results.schema import Schema
-from lsqbench.results.scores import Status
+from lsqbench.results.scores import BriefTrial
 
 
 @dataclass(frozen=True)
-class UnitsTrial:
-    solver: str
-    rows: int
-    cols: int
-    kappa_target: float
-    kappa: float
-    seed: int
-    status: Status
+class UnitsTrial(BriefTrial):
     kappa_unit: float
     rank: int | None
     true_rank: int | None
