@@ -2,6 +2,7 @@
 
 import platform
 import subprocess
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is listed
 from threadpoolctl import threadpool_info
 
 from lsqbench.kernels.vectors import VECTOR_BYTES
-from lsqbench.solvers.registry import SOLVERS
+from lsqbench.solvers.registry import SOLVERS, Solver
 from lsqbench.solvers.threads import thread_limit
 
 _PACKAGES = (
@@ -41,7 +42,7 @@ def _commit() -> str | None:
         return None
 
 
-def describe() -> dict[str, Any]:
+def describe(field: Sequence[Solver] = ()) -> dict[str, Any]:
     installed = {package.name: package.version for name in _PACKAGES for package in metadata.distributions(name=name)}
     return {
         "commit": _commit(),

@@ -67,7 +67,7 @@ def run_study(
     record = {"experiments": names, "options": asdict(study), "seed": study.seed}
     record["solvers"] = [solver.name for solver in study.field]
     record["remarks"] = remarks = list(_remarks(names, study, given))
-    folder = start_folder(out, record | environment.describe())
+    folder = start_folder(out, record | environment.describe(study.field))
     for remark in remarks:
         note(f"Note: {remark}")
     farewell = f"Stopped. Finished experiments are kept; draw them with: lsqbench plot {folder}"

@@ -61,5 +61,5 @@ def choose_solvers(choices: Sequence[str | Function] | str | None) -> list[Solve
             own[choice] = load_function(choice)
         else:
             registered[choice] = find_solver(choice)
-    joined = (Solver(name, partial(_on_copies, function), "the user's own") for name, function in own.items())
+    joined = (Solver(name, partial(_on_copies, f), "the user's own", guest=f) for name, f in own.items())
     return [*(registered or SOLVERS).values(), *joined]
