@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat
 
 import lsqbench
 
-from .common import SOLVERS, has_solver, require
+from .common import SOLVERS, SPECIMENS, has_solver, require
 
 CASES = ["1e2", "1e5", "1e7", "1e12", "1e10-residual", "rank-deficient"]
 SEEDS = 16  # their mean moves little when only the order of roundings changes
@@ -58,6 +58,10 @@ class Accuracy:
 
     def track_digits_lost(self, solver: str, case: str) -> float:
         return max(FLOOR, sum(_lost(solver, *_problem(case, seed)) for seed in range(SEEDS)) / SEEDS)
+
+
+class SpecimenAccuracy(Accuracy):
+    params = (SPECIMENS, ["1e5", "1e7"])
 
 
 class LastDigit:

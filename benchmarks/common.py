@@ -9,7 +9,7 @@ import numpy as np
 
 import lsqbench
 
-# Literal, because asv files results by position. Add new solvers at the end; a test holds this to the registry.
+# Literal, because asv files results by position. Add new solvers at the end; a test holds these to the registry.
 SOLVERS = [
     "inverse",
     "solve",
@@ -24,6 +24,20 @@ SOLVERS = [
     "scipy",
     "sklearn",
     "statsmodels",
+]
+# Tracked at one shape only, to keep a commit quick.
+SPECIMENS = [
+    "gram-schmidt",
+    "mgs",
+    "mgs-augmented",
+    "seminormal",
+    "seminormal-corrected",
+    "cholesky-qr2",
+    "cholesky-qr3",
+    "sketch-precondition",
+    "iterative-sketching",
+    "spir",
+    "refined-plain",
 ]
 OURS = ["householder", "refined"]
 
@@ -49,7 +63,7 @@ def gaussian(shape: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 # With the forkserver, each benchmark is forked from a process that imported this file, so all loads once.
-for _name in SOLVERS:
+for _name in SOLVERS + SPECIMENS:
     for _dtype in (np.float64, np.float32):
         with contextlib.suppress(Exception):  # the benchmark itself will report it
             lsqbench.solve(np.eye(3, 2, dtype=_dtype), np.ones(3, _dtype), solver=_name)

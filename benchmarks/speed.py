@@ -8,7 +8,7 @@ import numpy as np
 
 import lsqbench
 
-from .common import OURS, SOLVERS, gaussian, has_solver, has_stacks, require
+from .common import OURS, SOLVERS, SPECIMENS, gaussian, has_solver, has_stacks, require
 from .kinds import KINDS, check_fit, graded, problem
 
 _SLOW = {"householder-plain", "svd", "pivoted-qr", "numpy", "scipy", "sklearn", "statsmodels"}
@@ -47,6 +47,11 @@ class _Solve(_Timed):
 class EverySolver(_Solve):
     param_names = ("solver", "shape")
     params = (SOLVERS, ["50x4", "1000x10", "20640x9", "1000000x8", "20000x300"])
+
+
+class Specimens(_Solve):
+    param_names = ("solver", "shape")
+    params = (SPECIMENS, ["4000x50"])
 
 
 class LargeShapes(_Solve):

@@ -26,6 +26,7 @@ from lsqbench.rounding import conversion_notes
 from lsqbench.solvers.external import Function, choose_solvers
 from lsqbench.text import listed, printable
 from lsqbench.topics.comparison.grids import scores_grid
+from lsqbench.traits import Group
 from lsqbench.verdict import causes
 
 _HOPELESS_GRAM = 2000  # columns past which it is not worth waiting to see a wide problem fail
@@ -87,7 +88,7 @@ def compare(
         require_within_reach(rows, cols, "Go on without it with --no-exact (exact=False in Python)")
 
     attempts, single, stopwatch = {}, single_columns(X), Stopwatch(budget=0.005)
-    for solver in (chosen.knowing(single) for chosen in choose_solvers(solvers)):
+    for solver in (chosen.knowing(single) for chosen in choose_solvers(solvers, Group.STANDARD)):
         progress(solver.name)
         if solver.square_workspace and cols > max(rows, _HOPELESS_GRAM):
             attempts[solver.name] = Attempt(Status.SKIPPED, note=f"XᵀX would be {cols} × {cols}, and singular")

@@ -1,6 +1,7 @@
 """Errors, bounds and slopes. Pure functions of arrays; docs/error.md gives the reasons."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -97,8 +98,15 @@ def normal_equations_bound(kappa: float, rho: float, u: float) -> float:
     return u * kappa * kappa * (1 + rho)
 
 
-# Refinement starts from a stable answer, so this much holds even where it cannot converge.
-BOUNDS = {Law.SQUARED: normal_equations_bound, Law.STABLE: stable_bound, Law.LAST_DIGIT: stable_bound}
+BOUNDS: dict[Law, Callable[[float, float, float], float]] = {
+    Law.SQUARED: normal_equations_bound,
+    Law.UNORTHOGONAL: normal_equations_bound,
+    Law.CUBED: lambda kappa, rho, u: kappa * normal_equations_bound(kappa, rho, u),
+    Law.CORRECTED: lambda kappa, rho, u: stable_bound(kappa, rho, u) + u * kappa * u * kappa * kappa,
+    Law.FORWARD_STABLE: stable_bound,
+    Law.STABLE: stable_bound,
+    Law.LAST_DIGIT: stable_bound,  # which its start has, so it holds even where refinement cannot converge
+}
 
 
 class Slope(NamedTuple):

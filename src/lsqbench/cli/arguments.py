@@ -1,5 +1,6 @@
 """Options that can be repeated or hold a list."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -13,3 +14,10 @@ def numbers(option: str, values: Iterable[str] | None) -> list[float]:
         return list(dict.fromkeys(map(float, split(values))))
     except ValueError as error:
         raise ValueError(f"{option} takes numbers: {error}") from None
+
+
+def shape(text: str) -> tuple[int, int]:
+    """Rows and columns, from ROWSxCOLS."""
+    if not (found := re.fullmatch(r"\s*([1-9]\d{0,11})\s*[xX×]\s*([1-9]\d{0,11})\s*", text)):
+        raise ValueError(f"--shape takes ROWSxCOLS, such as 5000x40, not {text!r}")
+    return int(found[1]), int(found[2])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from lsqbench.cli.rendering import Jobs, Outcomes, render
 from lsqbench.cli.terminal import Steps, note, say
-from lsqbench.errors import unknown_name
 from lsqbench.plotting.style import Style, load_style
 from lsqbench.report.figures import FORMATS, Shown, charts, find_chart
 from lsqbench.report.folder import DrawingFolder
@@ -84,10 +83,7 @@ def redraw(
     results = Results(folder)
     for name in names:
         find_chart(name)
-    known = results.solver_names() if solvers else []
-    for name in solvers:
-        if name not in known:
-            raise unknown_name("solver", name, known)
+    solvers = results.solvers_named(solvers)
     if out and (out / "run.json").exists() and not out.samefile(results.folder):
         raise ValueError(f"{out} holds another run; choose another --out")
     out = out or results.folder

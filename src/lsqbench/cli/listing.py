@@ -9,8 +9,11 @@ from lsqbench.topics import experiments
 
 def print_names() -> None:
     show_table(
-        ("solver", "method"),
-        ((s.name, s.summary + (f" (needs {s.missing})" if s.missing else "")) for s in SOLVERS.values()),
+        ("solver", "method", "groups"),
+        (
+            (s.name, s.summary + (f" (needs {s.missing})" if s.missing else ""), " ".join(s.groups))
+            for s in SOLVERS.values()
+        ),
     )
     show_table(("family", "kind", "design"), ((name, f.kind, f.summary) for name, f in FAMILIES.items()))
     say("Any spectrum can also be wide (rows < cols), and make_problem takes any rank.")

@@ -17,6 +17,7 @@ from lsqbench.solvers.external import choose_solvers
 from lsqbench.supervisor import leave_word
 from lsqbench.topics.comparison import COEFFICIENTS, COMPARISON, Coefficient, FileScore
 from lsqbench.topics.comparison.grids import coefficients_grid, scores_grid
+from lsqbench.traits import Group
 
 
 def compare_file(
@@ -30,7 +31,7 @@ def compare_file(
 ) -> None:
     if out:
         require_unused(out)
-    with Steps(len(choose_solvers(solvers)) + 2) as steps:
+    with Steps(len(choose_solvers(solvers, Group.STANDARD)) + 2) as steps:
         steps.begin(f"reading {path.name}")
         data = read_dataset(path, options, rhs)
         result = compare(data.X, data.y, solvers, exact=exact, names=data.names, progress=steps.begin)

@@ -184,9 +184,10 @@ def draw_forward_error(canvas: Canvas, panels: Mapping[Axes, Table], residual: f
     """With the bounds that belong to the solvers in the picture."""
     tables = list(panels.values())
     laws = {canvas.law(name) for rows in tables for name in rows.distinct("solver")}
-    guides = [1] if laws - {Law.SQUARED} else []
+    squared = {Law.SQUARED, Law.UNORTHOGONAL, Law.CUBED}
+    guides = [1] if laws - squared else []
     is_wide = (tables[0]["rows"] < tables[0]["cols"]).any()  # and so has no normal equations to be bounded
-    if not is_wide and (laws & {Law.SQUARED, None} or residual):
+    if not is_wide and (laws & {*squared, None} or residual):
         guides.append(2)
     if tables[0].first("dtype") == "float32" and "numpy" in tables[0]["solver"]:
         canvas.explain(f"{canvas.label('numpy')} computes in float64 and only then rounds.")

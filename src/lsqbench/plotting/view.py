@@ -39,23 +39,32 @@ class View:
         declared = self._declared(solver)
         return Law(declared["law"]) if declared else None
 
+    def is_among(self, solver: str, names: Iterable[str]) -> bool:
+        """Whether it, or a group of its, is named."""
+        return not {solver, *self._declared(solver).get("groups", ())}.isdisjoint(names)
+
+    def require(self, table: Table, *needed: str) -> Table:
+        """For a lesson about certain solvers, in which no others could stand in."""
+        shown = self.style.solvers or table.keep(table["status"] != Status.SKIPPED).distinct("solver")
+        if not any(self.is_among(name, needed) for name in shown):
+            raise NoData("its solvers were not among those chosen")
+        return table
+
     def of_solvers(self, table: Table, *wanted: str) -> Table:
         """The rows of the solvers to show. Take everything that is drawn or said from these.
 
         Those are the user's choice, or else the `wanted` names and groups (by default all) and any guest.
         If none of the wanted ones ran, those that did stand in. A solver that `run` was asked for is always wanted.
         """
-
-        def is_wanted(name: str) -> bool:
-            return not wanted or name in asked_for or not {name, *self._declared(name)["groups"]}.isdisjoint(wanted)
-
         asked_for = self.results.record.get("options", {}).get("solvers", ())
         ran = table.keep(table["status"] != Status.SKIPPED).distinct("solver")
         if self.style.solvers:
             chosen = [name for name in ran if name in self.style.solvers]
         else:
             registered = [name for name in ran if self._declared(name)]
-            own = list(filter(is_wanted, registered)) or registered
+            own = [
+                name for name in registered if not wanted or self.is_among(name, (*wanted, *asked_for))
+            ] or registered
             chosen = [name for name in ran if name in own or name not in registered]
         if not chosen:
             raise NoData("it has no results for the solvers that were chosen")

@@ -9,10 +9,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
 
+from lsqbench.errors import unknown_name
 from lsqbench.results.migrations import FORMAT_VERSION, migrated
 from lsqbench.results.schema import Row, Schema, unguarded
 from lsqbench.results.table import NotRun, Table
 from lsqbench.saving import naming, write_whole
+from lsqbench.traits import Group
 
 
 def require_unused(folder: Path) -> None:
@@ -90,3 +92,16 @@ class Results:
             with _reading(path) as file:
                 names += (unguarded(row["solver"]) for row in csv.DictReader(file) if row.get("solver"))
         return list(dict.fromkeys(names))
+
+    def solvers_named(self, names: Iterable[str]) -> list[str]:
+        """With each group's members in its place. Raises ValueError for a name that has no results here."""
+        if not (names := list(names)):
+            return []
+        members: dict[str, list[str]] = {solver: [solver] for solver in self.solver_names()}
+        for solver in list(members):
+            for group in (*self.record["registered"].get(solver, {}).get("groups", ()), Group.ALL):
+                members.setdefault(group, []).append(solver)
+        for name in names:
+            if name not in members:
+                raise unknown_name("solver", name, members)
+        return list(dict.fromkeys(solver for name in names for solver in members[name]))

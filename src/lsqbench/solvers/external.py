@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from lsqbench.errors import unknown_name
 from lsqbench.inputs import Floats, as_floats
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.registry import SOLVERS, Solver, find_solver
+from lsqbench.solvers.registry import SOLVERS, Solver, members
+from lsqbench.traits import Group
 
 Function = Callable[[Floats, Floats], Any]
 
@@ -48,9 +50,9 @@ def _on_copies(function: Function, X: Floats, y: Floats) -> Answer:
     return Answer(coefficients_from(function, X.copy(), y.copy()))
 
 
-def choose_solvers(choices: Sequence[str | Function] | str | None) -> list[Solver]:
-    """Registered names narrow the field; the user's own functions join it."""
-    registered, own = {}, {}
+def choose_solvers(choices: Sequence[str | Function] | str | None, default: Group = Group.ALL) -> list[Solver]:
+    """Registered names and groups take the place of the `default` field; the user's own functions join it."""
+    registered, own = list[str](), {}
     for choice in [choices] if isinstance(choices, str) or callable(choices) else choices or ():
         if callable(choice):
             name = getattr(choice, "__name__", "function")
@@ -59,7 +61,11 @@ def choose_solvers(choices: Sequence[str | Function] | str | None) -> list[Solve
             own[name] = choice
         elif isinstance(choice, str) and ":" in choice:
             own[choice] = load_function(choice)
+        elif choice in list(Group):
+            registered += members(Group(choice))
+        elif choice in list(SOLVERS):
+            registered.append(choice)
         else:
-            registered[choice] = find_solver(choice)
+            raise unknown_name("solver", choice, [*SOLVERS, *Group])
     joined = (Solver(name, partial(_on_copies, f), "the user's own", guest=f) for name, f in own.items())
-    return [*(registered or SOLVERS).values(), *joined]
+    return [*(SOLVERS[name] for name in dict.fromkeys(registered or members(default))), *joined]

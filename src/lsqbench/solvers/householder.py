@@ -36,6 +36,12 @@ def plain(X: Floats, y: Floats) -> Answer:
     return Answer(_solve_triangle(A[:cols].T.copy()).reshape(cols, *y.shape[1:]))
 
 
+def triangle(X: Floats, Y: Floats | None = None) -> Floats:
+    """[R QᵀY] in X's own precision, for the methods that start from it."""
+    R, exponents = factor(X, X[:, :0] if Y is None else Y, X.dtype)
+    return (R if exponents is None else np.ldexp(R, exponents[:, None])).T
+
+
 def _require_tall(X: Floats, y: Floats) -> None:
     if len(X) < X.shape[1]:
         require_finite_problem(X, y)

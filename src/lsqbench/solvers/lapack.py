@@ -20,6 +20,11 @@ def qr(X: Floats, y: Floats) -> Answer:
     return Answer(solution[:cols].reshape(cols, *y.shape[1:]).copy())
 
 
+def explicit_qr(X: Floats) -> tuple[Floats, Floats]:
+    """The Q that `gels` applies and never forms, and its R."""
+    return scipy.linalg.qr(X, mode="economic", check_finite=False)
+
+
 def svd(X: Floats, y: Floats) -> Answer:
     """`gelsd`: the minimum-norm solution, with singular values under the cutoff taken as zero."""
     return _rank_revealing(X, y, "gelsd")

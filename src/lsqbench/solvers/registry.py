@@ -10,9 +10,19 @@ import numpy as np
 
 from lsqbench.errors import BreakdownError, unknown_name
 from lsqbench.inputs import Flags, Floats, require_finite_problem, require_memory
-from lsqbench.solvers import householder, lapack, normal_equations, peers
+from lsqbench.solvers import (
+    cholesky_qr,
+    gram_schmidt,
+    householder,
+    lapack,
+    normal_equations,
+    peers,
+    randomised,
+    seminormal,
+)
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.refined import refined, refined_at_once
+from lsqbench.solvers.refined_plain import refined_plain
 from lsqbench.traits import Group, Law
 
 
@@ -34,6 +44,8 @@ class Solver:
     # Leading terms a·rows·cols² + b·cols³ of the flop count, where there is a simple one.
     flops: tuple[float, float] | None = None
     square_workspace: bool = False  # allocates cols × cols, however few the rows
+    tall_only: bool = False  # breaks down on fewer rows than columns
+    qr: Callable[[Floats], tuple[Floats, Floats]] | None = None  # its Q and R, if it can show them
     checks_input: bool = False  # takes X in any precision, and checks the values in its own pass
     compiles: bool = False  # on the first call with each kind of input
     # Solves a stack in one call, if it can. A problem whose coefficients it leaves not finite is solved alone.
@@ -63,24 +75,31 @@ class Solver:
         if self.needs and self.missing:
             raise ValueError(f"solver {self.name!r} needs a package that is missing: pip install {self.missing}")
         require_finite_problem(X, y)
+        if self.tall_only and len(X) < X.shape[1]:
+            raise BreakdownError.because(f"{self.name} needs at least as many rows as columns")
         if self.square_workspace and X.shape[1] > 5000:
             require_memory(X.shape[1], X.shape[1], copies=4)
         try:
             with np.errstate(all="ignore"):
                 answer = self.method(X.astype(y.dtype, copy=False), y)
+                answer.coef = answer.coef.astype(y.dtype, copy=False)
         except BreakdownError:
             raise
         except np.linalg.LinAlgError as error:
             raise BreakdownError.because(f"{self.name} broke down: {str(error).rstrip('.')}") from error
         if not np.isfinite(answer.coef).all():
             raise BreakdownError.because(f"{self.name} broke down: its coefficients are not finite")
-        answer.coef = answer.coef.astype(y.dtype, copy=False)
         return answer
 
 
-_normal_equations = partial(Solver, law=Law.SQUARED, groups=(Group.LECTURE,), square_workspace=True)
-_qr = partial(Solver, flops=(2, -2 / 3))
-_library = partial(Solver, groups=(Group.LIBRARIES,))
+_LECTURE = (Group.STANDARD, Group.LECTURE)
+_normal_equations = partial(Solver, law=Law.SQUARED, groups=_LECTURE, square_workspace=True)
+_qr = partial(Solver, groups=(Group.STANDARD,), flops=(2, -2 / 3))
+_library = partial(Solver, groups=(Group.STANDARD, Group.LIBRARIES))
+_gram_schmidt = partial(Solver, groups=(Group.EXPLICIT_Q,), flops=(2, 0), tall_only=True)
+_cholesky_qr = partial(Solver, groups=(Group.EXPLICIT_Q, Group.REPAIRS), tall_only=True)
+_seminormal = partial(_qr, groups=(Group.REPAIRS,), tall_only=True, compiles=True)
+_randomised = partial(Solver, groups=(Group.RANDOMISED,), takes_seed=True, tall_only=True, compiles=True)
 
 SOLVERS = {
     solver.name: solver
@@ -94,21 +113,26 @@ SOLVERS = {
             "householder",
             householder.tiled,
             "our tiled, threaded Householder QR",
-            groups=(Group.LECTURE,),
+            groups=_LECTURE,
             checks_input=True,
             compiles=True,
         ),
         _qr("householder-plain", householder.plain, "the textbook Householder loop", compiles=True),
-        _qr("lapack-qr", lapack.qr, "LAPACK's Householder QR (gels)", groups=(Group.LECTURE,)),
-        Solver(
-            "svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)", groups=(Group.LECTURE,), flops=(2, 2)
+        _qr(
+            "lapack-qr",
+            lapack.qr,
+            "LAPACK's Householder QR (gels)",
+            groups=(*_LECTURE, Group.EXPLICIT_Q),
+            qr=lapack.explicit_qr,
         ),
+        Solver("svd", lapack.svd, "LAPACK's SVD (gelsd), cut at eps·max(rows, cols)", groups=_LECTURE, flops=(2, 2)),
         _qr("pivoted-qr", lapack.pivoted_qr, "LAPACK's pivoted QR (gelsy), cut at eps·max(rows, cols)"),
         _qr(
             "refined",
             refined,
             "the default: our QR, refined to the last digit",
             Law.LAST_DIGIT,
+            groups=(Group.STANDARD, Group.REPAIRS),
             checks_input=True,
             compiles=True,
             at_once=refined_at_once,
@@ -127,6 +151,55 @@ SOLVERS = {
             "statsmodels' OLS at its defaults",
             needs=Package("statsmodels", "statsmodels"),
         ),
+        _gram_schmidt(
+            "gram-schmidt",
+            gram_schmidt.classical,
+            "classical Gram–Schmidt, then Qᵀy",
+            Law.CUBED,
+            qr=gram_schmidt.classical_qr,
+        ),
+        _gram_schmidt(
+            "mgs",
+            gram_schmidt.modified,
+            "modified Gram–Schmidt, then Qᵀy",
+            Law.UNORTHOGONAL,
+            qr=gram_schmidt.modified_qr,
+        ),
+        _gram_schmidt(
+            "mgs-augmented", gram_schmidt.augmented, "modified Gram–Schmidt on [X y]", qr=gram_schmidt.modified_qr
+        ),
+        _seminormal("seminormal", seminormal.plain, "RᵀRθ = Xᵀy, with R from our QR", Law.SQUARED),
+        _seminormal("seminormal-corrected", seminormal.corrected, "seminormal, and one correction", Law.CORRECTED),
+        _cholesky_qr("cholesky-qr2", cholesky_qr.twice, "Cholesky QR, twice", flops=(4, 2 / 3), qr=cholesky_qr.qr2),
+        _cholesky_qr(
+            "cholesky-qr3",
+            cholesky_qr.shifted,
+            "Cholesky QR, thrice, first with a shift",
+            flops=(6, 7 / 3),
+            qr=cholesky_qr.qr3,
+        ),
+        _randomised(
+            "sketch-precondition",
+            randomised.sketch_precondition,
+            "LSQR, preconditioned by a sketch",
+            Law.FORWARD_STABLE,
+        ),
+        _randomised(
+            "iterative-sketching",
+            randomised.iterative_sketching,
+            "steps by a sketch's RᵀR, with momentum",
+            Law.FORWARD_STABLE,
+        ),
+        _randomised("spir", randomised.spir, "two rounds of refinement, preconditioned by a sketch"),
+        _qr(
+            "refined-plain",
+            refined_plain,
+            "the default's refinement, with no safeguard",
+            Law.LAST_DIGIT,
+            groups=(),
+            tall_only=True,
+            compiles=True,
+        ),
     )
 }
 
@@ -136,3 +209,7 @@ def find_solver(name: str) -> Solver:
         return SOLVERS[name]
     except (KeyError, TypeError):
         raise unknown_name("solver", name, SOLVERS) from None
+
+
+def members(group: Group) -> list[str]:
+    return [name for name, solver in SOLVERS.items() if group is Group.ALL or group in solver.groups]

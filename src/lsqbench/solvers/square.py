@@ -1,4 +1,4 @@
-"""LU and Cholesky of a square matrix in its own precision, neither helped nor hindered.
+"""Solves with a square matrix in its own precision, neither helped nor hindered.
 
 NumPy would quietly do float32 in float64. SciPy brings a second OpenBLAS, whose threads would
 fight with those that have just formed XᵀX. So each serves the precision it is fair to.
@@ -26,3 +26,22 @@ def inv(A: Floats) -> Floats:
 def cholesky_solve(A: Floats, b: Floats) -> Floats:
     R = np.linalg.cholesky(A).T if A.dtype == np.float64 else scipy.linalg.cholesky(A, check_finite=False)
     return scipy.linalg.cho_solve((R, False), b, check_finite=False)
+
+
+def solve_upper(R: Floats, b: Floats, transposed: bool = False) -> Floats:
+    """R⁻¹b, or R⁻ᵀb. Straight to LAPACK, since iterations call it for every step."""
+    solution, zero_pivot = scipy.linalg.get_lapack_funcs("trtrs", (R,))(R, b, trans=transposed)
+    if zero_pivot:
+        raise np.linalg.LinAlgError("R is singular: the columns of X are dependent")
+    return solution
+
+
+def solve_gram(R: Floats, b: Floats) -> Floats:
+    """(RᵀR)⁻¹b."""
+    return solve_upper(R, solve_upper(R, b, transposed=True))
+
+
+def solve_by_qr(Q: Floats, R: Floats, y: Floats) -> Floats:
+    """R⁻¹Qᵀy, for a Q that SciPy's BLAS has just made."""
+    projected = scipy.linalg.get_blas_funcs("gemm", (Q,))(1, Q, y.reshape(len(y), -1), trans_a=True)
+    return solve_upper(R, projected).reshape(-1, *y.shape[1:])

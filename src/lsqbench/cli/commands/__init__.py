@@ -10,6 +10,6 @@ StyleOption = Annotated[str, typer.Option(metavar="paper|slides", help="Size and
 ConfigOption = Annotated[Path | None, typer.Option(help="TOML file of symbols, labels, width and font.")]
 SolverOption = Annotated[
     Names,
-    typer.Option(metavar="NAME|module:function", help="Names narrow the field; your own function joins it."),
+    typer.Option(metavar="NAME|module:function", help="Names and groups narrow the field; your own function joins it."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print everything as JSON.")]

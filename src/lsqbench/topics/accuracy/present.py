@@ -34,7 +34,7 @@ from lsqbench.traits import Group, Law
 def _wide_finding(view: View, rows: Table) -> Iterator[str]:
     squared = [name for name in rows.distinct("solver") if view.law(name) is Law.SQUARED]
     if squared and (rows["rows"] < rows["cols"]).any():
-        yield f"$@X$ is wide, so $@X^T@X$, which {view.labels(squared)} must form, is singular whatever $@kappa$ is."
+        yield f"$@X$ is wide, so $@X^T@X$, the matrix of {view.labels(squared)}, is singular whatever $@kappa$ is."
 
 
 def _forward_error(canvas: Canvas, rows: Table, theory: str = "") -> Words:

@@ -27,6 +27,10 @@ from lsqbench.traits import Group, Law
 
 _METHODS = {
     Law.SQUARED: "solving the normal equations",
+    Law.CUBED: "classical Gram–Schmidt",
+    Law.UNORTHOGONAL: "modified Gram–Schmidt",
+    Law.CORRECTED: "correcting the normal equations once",
+    Law.FORWARD_STABLE: "a method that is only forward stable",
     Law.STABLE: "a backward stable method",
     Law.LAST_DIGIT: "refinement in extra precision",
     None: "your own code",

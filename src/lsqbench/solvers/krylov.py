@@ -1,0 +1,55 @@
+"""Two Krylov iterations, from zero and in the precision of their input. The caller decides when to stop.
+
+Each yields its iterate and the length of the gradient there, first for the start. It ends if that is zero.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.linalg import norm
+
+from lsqbench.inputs import Floats
+
+Operator = Callable[[Floats], Floats]
+Steps = Iterator[tuple[Floats, float]]
+
+
+def length(v: Floats) -> float:
+    """By BLAS, which does not overflow."""
+    return float(norm(v, check_finite=False))
+
+
+def _normalised(v: Floats) -> tuple[Floats, float]:
+    size = length(v)
+    return v / (size or 1), size
+
+
+def lsqr(A: Operator, At: Operator, b: Floats) -> Steps:
+    """Paige and Saunders' LSQR for min ‖b − Az‖: bidiagonalise A, and solve the small problem by rotations."""
+    left, beta = _normalised(b)
+    right, alpha = _normalised(At(left))
+    z, direction, residual, pending, gradient = np.zeros_like(right), right, beta, alpha, alpha * beta
+    yield z, gradient
+    while gradient:
+        left, beta = _normalised(A(right) - alpha * left)
+        right, alpha = _normalised(At(left) - beta * right)
+        pivot = float(np.hypot(pending, beta))
+        cosine, sine = pending / pivot, beta / pivot
+        z = z + (cosine * residual / pivot) * direction
+        direction = right - (sine * alpha / pivot) * direction
+        residual, pending = sine * residual, -cosine * alpha
+        yield z, (gradient := abs(residual * pending))
+
+
+def conjugate_gradients(A: Operator, b: Floats) -> Steps:
+    """For Az = b with A symmetric and positive definite."""
+    residual, size = _normalised(b)  # so that the squares below cannot overflow
+    z, direction, squares = np.zeros_like(b), residual, residual @ residual
+    yield z, size
+    while squares:
+        image = A(direction)
+        step = squares / (direction @ image)
+        z, residual = z + step * direction, residual - step * image
+        before, squares = squares, residual @ residual
+        direction = residual + (squares / before) * direction
+        yield size * z, size * float(np.sqrt(squares))

@@ -1,0 +1,106 @@
+"""Sketch, then iterate. A short random S makes SX = QR cheap to factor, and XR⁻¹ has κ near 2 whatever X's is.
+
+All three start from the solution of the sketched problem, and gain about half a digit an iteration. Their forward
+errors match QR's. Only `spir` is also backward stable (Epperly, Meier and Nakatsukasa, arXiv 2406.03468).
+"""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from lsqbench.inputs import Floats
+from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.householder import triangle
+from lsqbench.solvers.krylov import Steps, conjugate_gradients, length, lsqr
+from lsqbench.solvers.square import solve_upper
+
+_ROWS_PER_COL = 12
+_LEAST_ROWS = 240  # a shorter sketch too often distorts by more than iterative sketching can bear
+_ENTRIES_PER_ROW = 8
+_MOST_ITERATIONS = 100
+_PATIENCE = 4  # steps with no progress that end an iteration whose steps need not shrink each time
+
+Iteration = Callable[[Floats, Floats, Floats, Floats], tuple[Floats, int]]  # X, y, R, θ; to θ and the steps taken
+
+
+def _sketch_rows(cols: int) -> int:
+    return max(_ROWS_PER_COL * cols, _LEAST_ROWS)
+
+
+def sketched_triangle(X: Floats, Y: Floats, seed: int) -> Floats:
+    """[R QᵀSY] for SX = QR. S adds each row, with random signs, to one random row in each of eight bands."""
+    (rows, cols), count = X.shape, _ENTRIES_PER_ROW
+    band = -(-_sketch_rows(cols) // count)
+    draws = np.random.default_rng(seed).integers(2 * band, size=(rows, count), dtype=np.int32)
+    signs = np.array([1, -1], X.dtype)[draws.ravel() & 1] * count**-0.5
+    places = (draws >> 1) + band * np.arange(count, dtype=np.int32)
+    S = csc_array((signs, places.ravel(), np.arange(0, count * rows + 1, count)), shape=(count * band, rows))
+    return triangle(S @ X, S @ Y)
+
+
+def _from_sketch(iterate: Iteration, X: Floats, y: Floats, seed: int = 0) -> Answer:
+    Y, cols = y.reshape(len(y), -1), X.shape[1]
+    R, projected = np.hsplit(sketched_triangle(X, Y, seed), [cols])
+    starts = solve_upper(R, projected)
+    thetas, steps = zip(*(iterate(X, side, R, start) for side, start in zip(Y.T, starts.T, strict=True)), strict=True)
+    return Answer(np.column_stack(thetas).reshape(cols, *y.shape[1:]), iterations=max(steps))
+
+
+def _negligible(y: Floats) -> float:
+    """A change to the fit that is lost in the rounding of y."""
+    return float(np.finfo(y.dtype).eps) / 2 * length(y)
+
+
+def _converged(steps: Steps, y: Floats) -> tuple[Floats, int]:
+    tolerance = _negligible(y)
+    for count, (z, gradient) in enumerate(islice(steps, _MOST_ITERATIONS + 1)):
+        found = z, count
+        if not gradient > tolerance:
+            break
+    return found
+
+
+def preconditioned_lsqr(X: Floats, R: Floats, r: Floats) -> Steps:
+    """LSQR on XR⁻¹. Its iterates z stand for θ = R⁻¹z."""
+    return lsqr(lambda z: X @ solve_upper(R, z), lambda v: solve_upper(R, X.T @ v, transposed=True), r)
+
+
+def _precondition(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Floats, int]:
+    z, steps = _converged(preconditioned_lsqr(X, R, y - X @ theta), y)
+    return theta + solve_upper(R, z), steps
+
+
+def _heavy_ball(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Floats, int]:
+    """θ += (1 − β)²(RᵀR)⁻¹Xᵀr + β(θ − θ_before), until rounding stops the gradient from shrinking."""
+    beta, before, tolerance = len(theta) / _sketch_rows(len(theta)), theta, _negligible(y)
+    least, least_at = np.inf, 0
+    for steps in range(_MOST_ITERATIONS):
+        gradient = solve_upper(R, X.T @ (y - X @ theta), transposed=True)
+        if (size := length(gradient)) < least:
+            least, least_at = size, steps
+        if size <= tolerance or steps - least_at == _PATIENCE:
+            return theta, steps
+        before, theta = theta, theta + (1 - beta) ** 2 * solve_upper(R, gradient) + beta * (theta - before)
+    return theta, _MOST_ITERATIONS
+
+
+def _refine_twice(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Floats, int]:
+    """Each round solves R⁻ᵀXᵀXR⁻¹z = R⁻ᵀXᵀr by conjugate gradients, and adds R⁻¹z."""
+
+    def gradient(r: Floats) -> Floats:
+        return solve_upper(R, X.T @ r, transposed=True)
+
+    total = 0
+    for _ in range(2):
+        steps = conjugate_gradients(lambda z: gradient(X @ solve_upper(R, z)), gradient(y - X @ theta))
+        z, count = _converged(steps, y)
+        theta, total = theta + solve_upper(R, z), total + count
+    return theta, total
+
+
+sketch_precondition = partial(_from_sketch, _precondition)
+iterative_sketching = partial(_from_sketch, _heavy_ball)
+spir = partial(_from_sketch, _refine_twice)

@@ -1,0 +1,29 @@
+"""The default's idea with nothing around it: QR, then corrections from a gradient in twice the precision.
+
+It takes full rank on trust and never asks for a third word. So it has the last digit while uκ²ρ is under one,
+and no answer to dependent columns. docs/refined.md says what the default adds.
+"""
+
+import numpy as np
+
+from lsqbench.inputs import Floats
+from lsqbench.kernels.residuals import OWN
+from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.refined.scaled import factored, times_power_of_two
+from lsqbench.solvers.square import solve_gram, solve_upper
+
+_MOST_STEPS = 20
+
+
+def refined_plain(X: Floats, y: Floats) -> Answer:
+    problem = factored(X, y.reshape(len(y), -1))  # in float64, with every column scaled by a power of two
+    R, targets = problem.columns.T, np.full(len(problem.projected), OWN)
+    high = solve_upper(R, problem.projected.T).T  # QR's answer. θ is high + low, a row for each y
+    low, steps, done = np.zeros_like(high), 0, False
+    while not done and steps < _MOST_STEPS:
+        gradient = problem.matrix.sweep(np.stack([high, low], axis=1), targets).gradients.sum(axis=1)  # Xᵀ(y − Xθ)
+        step = solve_gram(R, gradient.T).T  # RᵀRδ = Xᵀr
+        total = high + (low + step)
+        high, low, steps = total, (high - total) + (low + step), steps + 1
+        done = bool((np.abs(step).max(axis=1) <= 2.0**-55 * np.abs(high).max(axis=1)).all())
+    return Answer(times_power_of_two(high, problem.shifts).T.reshape(-1, *y.shape[1:]), iterations=steps)
