@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from lsqbench.report.figures import figure as figure
     from lsqbench.results.scores import Score as Score
     from lsqbench.solvers import solve as solve
+    from lsqbench.sweeping import Sweep as Sweep
+    from lsqbench.sweeping import sweep as sweep
 
 # Each name loads on first use, so that `lsqbench --help` waits for neither NumPy nor Numba.
 _HOMES = {
@@ -32,6 +34,8 @@ _HOMES = {
     "figure": "report.figures",
     "compare": "comparison",
     "Comparison": "comparison",
+    "sweep": "sweeping",
+    "Sweep": "sweeping",
     "audit": "auditing",
     "Audit": "auditing.findings",
     "Score": "results.scores",

@@ -16,14 +16,14 @@ from lsqbench.inputs import Flags, Floats, as_regression, column_names, largest_
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.scoring import Judge, forward_score
 from lsqbench.measure.timing import Stopwatch
-from lsqbench.prose import aligned
+from lsqbench.prose import aligned, grid_as_html
 from lsqbench.regression.geometry import NOTABLE_KAPPA
 from lsqbench.regression.result import Fit
 from lsqbench.regression.systems import System
 from lsqbench.results.schema import tabulate
 from lsqbench.results.scores import Score, Status
 from lsqbench.rounding import conversion_notes
-from lsqbench.solvers.external import Function, choose_solvers
+from lsqbench.solvers.external import Choices, choose_solvers
 from lsqbench.text import listed, printable
 from lsqbench.topics.comparison.grids import scores_grid
 from lsqbench.traits import Group
@@ -64,11 +64,14 @@ class Comparison(Sequence[Score]):
         lines = aligned(scores_grid(tabulate(Score, self.scores)))
         return "\n".join([*lines, *map(printable, self.verdict)])
 
+    def _repr_html_(self) -> str:
+        return grid_as_html(scores_grid(tabulate(Score, self.scores)), after=self.verdict)
+
 
 def compare(
     X: ArrayLike,
     y: ArrayLike,
-    solvers: Sequence[str | Function] | None = None,
+    solvers: Choices = None,
     *,
     exact: bool = True,
     names: Sequence[str] | None = None,
@@ -76,8 +79,8 @@ def compare(
 ) -> Comparison:
     """Score each solver against the exact solution. X is used as given.
 
-    Names in `solvers` narrow the field, and functions join it. With `exact=False`, for problems too
-    large for the exact reference, digits are counted against `refined`.
+    Names in `solvers` narrow the field, and functions join it; a dict gives each a label. With `exact=False`, for
+    problems too large for the exact reference, digits are counted against `refined`.
     """
     design, target = as_regression(X, y)
     rows, cols = design.shape

@@ -41,10 +41,15 @@ def digits(coef: Floats, exact: Floats, column_sizes: Floats) -> float:
     return float(np.clip(min(found, default=MAX_DIGITS), 0, MAX_DIGITS))
 
 
+def error_as_digits(error: float) -> float:
+    """Of a relative error, from 0 to 16."""
+    return min(max(-math.log10(error), 0.0), MAX_DIGITS) if error else MAX_DIGITS
+
+
 def certified_digits(coef: Floats, certified: Floats) -> float:
     """NIST's measure: the fewest correct digits in any coefficient, up to the 15 that are certified."""
     worst = float(np.max(np.abs(coef - certified) / np.where(certified != 0, np.abs(certified), 1)))
-    return min(max(-math.log10(worst), 0.0), 15.0) if worst else 15.0
+    return min(error_as_digits(worst), 15.0)
 
 
 class Spectrum(NamedTuple):

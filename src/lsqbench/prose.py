@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from lsqbench.notebook import html_table
 from lsqbench.text import printable
 
 MATH = re.compile(r"(?<!\\)\$(.+?)\$")
@@ -90,3 +91,8 @@ def aligned(grid: Grid) -> list[str]:
     cells = [list(map(plain, row)) for row in (grid.header, *grid.rows)]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     return ["  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in cells]
+
+
+def grid_as_html(grid: Grid, before: Sequence[str] = (), after: Sequence[str] = ()) -> str:
+    """For a notebook. The sentences are plain text."""
+    return html_table(list(map(plain, grid.header)), [list(map(plain, row)) for row in grid.rows], before, after)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from lsqbench.cli.rendering import Jobs, Outcomes, render
-from lsqbench.cli.terminal import Steps, note, say
+from lsqbench.cli.terminal import note, say
 from lsqbench.plotting.style import Style, load_style
+from lsqbench.progress import Steps
 from lsqbench.report.figures import FORMATS, Shown, charts, find_chart
 from lsqbench.report.folder import DrawingFolder
 from lsqbench.report.page import render_report

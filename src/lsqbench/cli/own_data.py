@@ -5,11 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from lsqbench.cli.terminal import Steps, note, say, show_grid, show_json, standard_json
+from lsqbench.cli.terminal import note, say, show_grid, show_json, standard_json
 from lsqbench.comparison import Comparison, compare
 from lsqbench.metrics import certified_digits
 from lsqbench.problems.files import read_dataset
 from lsqbench.problems.files.dataset import Dataset, TableOptions
+from lsqbench.progress import Steps
 from lsqbench.results.folder import require_unused, start_folder, write_table
 from lsqbench.results.schema import narrowed, tabulate
 from lsqbench.results.scores import Status

@@ -1,33 +1,29 @@
 """`lsqbench run`."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import asdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lsqbench import environment
 from lsqbench.cli.drawing import REPORT, draw_all
-from lsqbench.cli.terminal import Steps, note, say, show_grid
+from lsqbench.cli.repeating import repeated
+from lsqbench.cli.terminal import note, say, show_grid
 from lsqbench.errors import unknown_name
+from lsqbench.interpreters import Interpreters, usable_cores
+from lsqbench.loading import load_function
 from lsqbench.measure.experiment import Option
 from lsqbench.measure.study import Study
 from lsqbench.plotting.exhibit import Text
 from lsqbench.plotting.style import load_style
+from lsqbench.problems.own import is_own
+from lsqbench.progress import Steps
 from lsqbench.prose import joined, plain
-from lsqbench.results.folder import read_record, start_folder, write_table
+from lsqbench.results.folder import start_folder, write_table
 from lsqbench.supervisor import leave_word
 from lsqbench.topics import exhibits, experiments
 
-
-def _earlier(path: Path, given: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
-    record = read_record(path)
-    if "experiments" not in record:
-        raise ValueError(f"{path} is not from `lsqbench run`, so there is no study to repeat")
-    solvers = record["options"].get("solvers", [])
-    if "solvers" not in given and any(":" in name for name in solvers):
-        # A results folder may come from anyone, and must not choose which code runs.
-        raise ValueError(f"{path} names code to import; to run it, add --solver {','.join(solvers)}")
-    return record["experiments"], record["options"]
+MAX_JOBS = 256
 
 
 def _remarks(names: list[str], study: Study, given: Collection[str]) -> Iterator[str]:
@@ -47,6 +43,19 @@ def _remarks(names: list[str], study: Study, given: Collection[str]) -> Iterator
             yield f"{name} {caveat}."
 
 
+def _usual_jobs(names: list[str], study: Study) -> int:
+    """Only the whole study repays starting processes, and the user's code may not like them."""
+    has_guests = any(solver.guest for solver in study.field) or any(map(is_own, study.families))
+    return 1 if has_guests or len(names) < len(experiments()) else min(4, usable_cores())
+
+
+def _measure(names: Iterable[str], study: Study, folder: Path, steps: Steps) -> None:
+    for name in names:
+        steps.begin(name)
+        for schema, rows in experiments()[name].run(study):
+            write_table(folder, schema, rows)
+
+
 def run_study(
     names: list[str],
     given: dict[str, Any],
@@ -54,17 +63,20 @@ def run_study(
     out: Path | None,
     style: str,
     config: Path | None,
+    jobs: int | None,
 ) -> None:
-    earlier, options = _earlier(repeat, given) if repeat else ([], {})
-    names, study, look = (
-        names or earlier or list(experiments()),
-        Study(**options | given),
-        load_style(style, config),
-    )
+    earlier, options = repeated(repeat, given) if repeat else ([], given)
+    names, study, look = names or earlier or list(experiments()), Study(**options), load_style(style, config)
     for name in names:
         if name not in experiments():
             raise unknown_name("experiment", name, experiments())
-    record = {"experiments": names, "options": asdict(study), "seed": study.seed}
+    for family in filter(is_own, study.families):
+        load_function(family)  # to fail before a folder is made
+    jobs = _usual_jobs(names, study) if jobs is None else jobs
+    if not 1 <= jobs <= MAX_JOBS:
+        raise ValueError(f"--jobs must be from 1 to {MAX_JOBS}, not {jobs}")
+    options = {option.field: getattr(study, option.field) for option in Option}
+    record: dict[str, Any] = {"experiments": names, "options": options, "seed": study.seed}
     record["solvers"] = [solver.name for solver in study.field]
     record["remarks"] = remarks = list(_remarks(names, study, given))
     folder = start_folder(out, record | environment.describe(study.field))
@@ -74,10 +86,10 @@ def run_study(
     leave_word(folder, farewell)
     try:
         with Steps(len(names)) as steps:
-            for name in names:
-                steps.begin(name)
-                for schema, rows in experiments()[name].run(study):
-                    write_table(folder, schema, rows)
+            with Interpreters(jobs) as processes:
+                shared = replace(study, executor=processes) if jobs > 1 else study
+                _measure((name for name in names if not experiments()[name].timed), shared, folder, steps)
+            _measure((name for name in names if experiments()[name].timed), study, folder, steps)
         shown = draw_all(folder, look, folder)
     except BaseException:
         note(farewell)

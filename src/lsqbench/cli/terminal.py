@@ -9,7 +9,6 @@ from typing import Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
@@ -55,38 +54,3 @@ def standard_json(value: Any) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
     return value
-
-
-class Steps:
-    """A progress bar over named steps. In a log, a line for each."""
-
-    def __init__(self, total: int) -> None:
-        columns = (
-            SpinnerColumn(),
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            TimeElapsedColumn(),
-        )
-        self._live, self._total, self._done = sys.stderr.isatty(), total, 0
-        self._bar = Progress(
-            *columns,
-            console=Console(stderr=True),
-            transient=True,
-            disable=not self._live,
-            redirect_stdout=False,
-            refresh_per_second=4,
-        )
-        self._task = self._bar.add_task("", total=total)
-
-    def __enter__(self) -> "Steps":
-        self._bar.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._bar.stop()
-
-    def begin(self, description: str) -> None:
-        self._bar.update(self._task, description=printable(description), completed=self._done)
-        self._done += 1
-        if not self._live:
-            note(f"[{self._done}/{self._total}] {description}")

@@ -127,8 +127,7 @@ class Reference:
 
     def misfit(self, coef: Floats) -> Misfit:
         """The residual and gradient of a finite answer. They cancel, so they are formed exactly."""
-        integers, exponent = as_integers(coef[:, None])
-        theta = fmpq_mat(integers) * fmpq(2) ** exponent
+        theta = _rational(coef)
         squares, gradient = self._residual(theta)
         size, residual = self._norm * arb(_dot(theta, theta)).sqrt(), arb(squares).sqrt()
         scale = (size * size + arb(squares)).sqrt()
@@ -142,6 +141,11 @@ class Reference:
             np.array([float(arb(x) / (self._norm * scale)) for x in gradient.entries()]),
             float((excess / fit).sqrt()) if fit != 0 else math.inf if excess != 0 else 0.0,
         )
+
+    def relative_to_y(self, coef: Floats) -> tuple[float, float]:
+        """‖r‖/‖y‖ and ‖Xᵀr‖/(‖X‖‖y‖) for a finite answer, however long it is."""
+        (squares, gradient), size = self._residual(_rational(coef)), arb(self._y_squared).sqrt()
+        return float(arb(squares).sqrt() / size), float(arb(_dot(gradient, gradient)).sqrt() / (self._norm * size))
 
     @cached_property
     def _norm(self) -> arb:
@@ -165,6 +169,11 @@ class Reference:
         moments = self._correlations
         gradient = moments - times(self._gram, theta)
         return self._y_squared - _dot(theta, moments + gradient), gradient
+
+
+def _rational(coef: Floats) -> fmpq_mat:
+    integers, exponent = as_integers(coef[:, None])
+    return fmpq_mat(integers) * fmpq(2) ** exponent
 
 
 def _split(matrix: fmpz_mat, rows: int) -> tuple[fmpz_mat, fmpz_mat]:

@@ -1,21 +1,24 @@
 """Call a solver. A failure is a result like any other."""
 
 import math
+import sys
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lsqbench.inputs import Floats
+from lsqbench.measure.guests import Visit
 from lsqbench.metrics import forward_error
 from lsqbench.results.scores import Status
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.registry import Solver
 
-Call = Callable[[], Answer | Floats]  # a rival that is called bare gives only its coefficients
+Call = Callable[[], Answer | Floats] | Visit  # a rival that is called bare gives only its coefficients
 
 
 class Attempt(NamedTuple):
@@ -40,11 +43,14 @@ def repeat(call: Call, enough: Callable[[list[float]], bool] = bool) -> Attempt:
     """Call it until its times so far are `enough`; by default once. The answer is that of the last call."""
     times: list[float] = []
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), redirect_stdout(sys.stderr):
             while not (times and enough(times)):
+                if isinstance(call, Visit):
+                    call.prepare()
                 start = time.perf_counter()
-                found = call()
+                found: Any = call()
                 times.append(time.perf_counter() - start)
+            found = call.answer(found) if isinstance(call, Visit) else found
     except np.linalg.LinAlgError as error:
         return Attempt(Status.BREAKDOWN, note=str(error).split(". Use ")[0])
     except (Exception, SystemExit) as error:
@@ -54,11 +60,15 @@ def repeat(call: Call, enough: Callable[[list[float]], bool] = bool) -> Attempt:
     return Attempt(Status.OK, answer.coef, answer.rank, answer.iterations, best, median)
 
 
+def call_of(solver: Solver, X: Floats, y: Floats) -> Call:
+    return partial(solver.run, X, y) if solver.guest is None else Visit(solver.guest, X, y)
+
+
 def attempt(solver: Solver, X: Floats, y: Floats) -> Attempt:
     """One call. Where time matters, use a `Stopwatch`."""
     if solver.missing:
         return Attempt(Status.SKIPPED, note=f"{solver.missing} is not installed")
-    return repeat(partial(solver.run, X, y))
+    return repeat(call_of(solver, X, y))
 
 
 def warm_up(solver: Solver, dtype: str = "float64") -> None:

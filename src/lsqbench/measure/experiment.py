@@ -23,6 +23,7 @@ class Option(StrEnum):
     SOLVERS = "--solver"
     QUICK = "--quick"
     ALL_SHAPES = "--all-shapes"
+    SHAPES = "--shape"
 
     @property
     def field(self) -> str:
@@ -46,10 +47,11 @@ class Experiment:
     options: Sequence[Option] = ()
     # Of an option that it heeds only in part: what it does instead, to follow its name in a sentence.
     caveats: Callable[[Study], Iterable[str]] = lambda study: ()
+    timed: bool = False  # it runs last, when no other process is at work
 
     def run(self, study: Study) -> Iterator[tuple[Schema[Any], list[Any]]]:
         """Each table in turn. It sees only the options that it declares, so the rest are truly ignored."""
-        own = Study(**{option.field: getattr(study, option.field) for option in self.options})
+        own = Study(**{option.field: getattr(study, option.field) for option in self.options}, executor=study.executor)
         for measurement in self.measurements:
             yield measurement.schema, list(measurement.measure(own))
 

@@ -46,12 +46,18 @@ class Judge:
     def _column_sizes(self) -> Floats:
         return largest_magnitudes(self.X)
 
+    def forward_score(self, name: str, result: Attempt) -> Score:
+        """Without the backward errors, which take far longer."""
+        if result.coef is None:
+            return failed_score(name, result)
+        return forward_score(name, result, self.truth.coef, self.truth.rank, self._column_sizes)
+
     def score(self, name: str, result: Attempt) -> Score:
         if result.coef is None:
             return failed_score(name, result)
         size, residual, gradient, fitted_error = self.truth.misfit(result.coef)
         return replace(
-            forward_score(name, result, self.truth.coef, self.truth.rank, self._column_sizes),
+            self.forward_score(name, result),
             backward_error=metrics.backward_error(self._spectra.given, size, residual, gradient),
             unit_backward_error=metrics.unit_backward_error(self._spectra, result.coef, size, residual, gradient),
             fitted_error=fitted_error,

@@ -1,15 +1,21 @@
 """The options of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 
 from lsqbench.errors import unknown_name
 from lsqbench.exact.reference import require_within_reach
 from lsqbench.inputs import require_memory, require_real, require_whole
-from lsqbench.measure.attempts import warm_up
+from lsqbench.measure.sharing import Task, in_order
+from lsqbench.measure.trials import Setting, run_trials
 from lsqbench.problems.families import FAMILIES
 from lsqbench.problems.generate import DTYPES
+from lsqbench.problems.own import is_own
+from lsqbench.results.schema import Row
+from lsqbench.results.scores import Trial
 from lsqbench.solvers.external import choose_solvers
 from lsqbench.solvers.registry import Solver
 
@@ -32,6 +38,8 @@ class Study:
     solvers: Sequence[str] = ()
     quick: bool = False
     all_shapes: bool = False
+    shapes: Sequence[Sequence[int]] = ()  # rows and columns, to race on
+    executor: Executor | None = None  # for the work that times nothing. Not an option: it changes no row
 
     def __post_init__(self) -> None:
         require_whole("rows", self.rows, 2)
@@ -49,7 +57,10 @@ class Study:
                 raise ValueError(f"kappa must be at most {MAX_KAPPA:g}, not {kappa:g}")
         for residual in self.residuals:
             require_real("residual", residual, 0)
-        for kind, names, valid in (("family", self.families, FAMILIES), ("dtype", self.dtypes, DTYPES)):
+        for rows, cols in self.shapes:
+            require_memory(rows, cols, copies=5)
+        built_in = [name for name in self.families if not is_own(name)]
+        for kind, names, valid in (("family", built_in, FAMILIES), ("dtype", self.dtypes, DTYPES)):
             for name in names:
                 if name not in valid:
                     raise unknown_name(kind, name, valid)
@@ -57,11 +68,18 @@ class Study:
     @cached_property
     def field(self) -> list[Solver]:
         """The solvers that take part."""
-        return [solver.seeded(self.seed) for solver in choose_solvers(self.solvers)]
+        return self.field_or()
 
-    def warm_up(self, dtype: str) -> None:
-        for solver in self.field:
-            warm_up(solver, dtype)
+    def field_or(self, *usual: str) -> list[Solver]:
+        """For a lesson that needs only some names and groups, unless the user chose others."""
+        return [solver.seeded(self.seed) for solver in choose_solvers(self.solvers, *usual)]
+
+    def rows_of(self, measure: Callable[[Task], Iterable[Row]], tasks: Iterable[Task]) -> Iterator[Row]:
+        """Those of each task in turn, worked out by the run's processes if it has any. For work that times nothing."""
+        return chain.from_iterable(in_order(lambda task: list(measure(task)), tasks, self.executor))
+
+    def trials(self, settings: Iterable[Setting]) -> Iterator[Trial]:
+        return self.rows_of(partial(run_trials, self.field), settings)
 
     def seed_range(self, full: int, quick: int = 1) -> range:
         return range(self.seed, self.seed + (self.seeds or (quick if self.quick else full)))

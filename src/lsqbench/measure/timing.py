@@ -11,10 +11,9 @@ call of over a second does count, unless it may have compiled.
 
 import time
 from collections.abc import Callable
-from functools import partial
 
 from lsqbench.inputs import Floats
-from lsqbench.measure.attempts import Attempt, Call, attempt, repeat, warm_up
+from lsqbench.measure.attempts import Attempt, Call, attempt, call_of, repeat, warm_up
 from lsqbench.solvers.registry import Solver
 from lsqbench.solvers.threads import most_threads
 
@@ -32,12 +31,12 @@ class Stopwatch:
         self._settled_for: str | None = None
 
     def time_solver(self, solver: Solver, X: Floats, y: Floats) -> Attempt:
-        """With its input checks."""
+        """A registered solver with its input checks, and a guest with nothing but its own work."""
         if solver.missing:
             return attempt(solver, X, y)  # which says so
         if not solver.compiles:  # its first call may count, so that must not be the one that imports it
             warm_up(solver, y.dtype.name)
-        return self.time_call(solver.name, partial(solver.run, X, y), X.size, solver.compiles)
+        return self.time_call(solver.name, call_of(solver, X, y), X.size, solver.compiles)
 
     def time_call(self, name: str, call: Call, size: int, compiles: bool = False) -> Attempt:
         """`size` counts the entries of X. Calls that follow each other under one name are one contender."""

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from lsqbench import metrics
-from lsqbench.measure.attempts import Attempt
+from lsqbench.measure.attempts import Attempt, warm_up
 from lsqbench.measure.scoring import Judge, failed_score
 from lsqbench.problems.generate import Problem, make_problem
 from lsqbench.results.schema import narrowed
@@ -13,7 +13,18 @@ from lsqbench.results.scores import Status, Trial
 from lsqbench.solvers.registry import Solver
 
 # These are estimates or orders of magnitude. More than four digits would only double the file.
-_ROUGH = ("digits", "backward_error", "unit_backward_error", "fitted_error", "gradient", "kappa_unit", "rho", "bound")
+_ROUGH = (
+    "digits",
+    "forward_error",
+    "backward_error",
+    "unit_backward_error",
+    "fitted_error",
+    "gradient",
+    "kappa_unit",
+    "rho",
+    "bound",
+)
+_warm: set[tuple[str, str]] = set()  # solvers that this process has called, by precision
 
 
 @dataclass(frozen=True)
@@ -27,28 +38,41 @@ class Setting:
     seed: int
     residual: float = 0.0
     dtype: str = "float64"
+    rank: int | None = None
 
-    def build(self, rank: int | None = None) -> Problem:
+    def build(self) -> Problem:
         return make_problem(
-            self.rows, self.cols, self.kappa_target, self.family, rank, self.residual, self.dtype, self.seed
+            self.rows, self.cols, self.kappa_target, self.family, self.rank, self.residual, self.dtype, self.seed
         )
 
+    def columns(self) -> dict[str, Any]:
+        """Of a `Trial`, whose own `rank` is the solver's."""
+        return {name: value for name, value in asdict(self).items() if name != "rank"}
 
-def run_trials(solvers: Sequence[Solver], setting: Setting, rank: int | None = None) -> list[Trial]:
+
+def run_trials(solvers: Sequence[Solver], setting: Setting) -> list[Trial]:
     try:
-        problem = setting.build(rank)
+        problem = setting.build()
     except ValueError as error:  # say, a residual asked of a wide shape
-        skipped = Attempt(Status.SKIPPED, note=str(error))
-        return [narrowed(Trial, failed_score(solver.name, skipped), **asdict(setting)) for solver in solvers]
+        return skipped_trials(solvers, setting, error)
     return score_trials(solvers, problem, setting)
 
 
+def skipped_trials(solvers: Sequence[Solver], setting: Setting, cause: ValueError) -> list[Trial]:
+    skipped = Attempt(Status.SKIPPED, note=str(cause))
+    return [narrowed(Trial, failed_score(solver.name, skipped), **setting.columns()) for solver in solvers]
+
+
 def score_trials(solvers: Sequence[Solver], problem: Problem, setting: Setting) -> list[Trial]:
-    judge, u = Judge(problem.X, problem.y), metrics.unit_roundoff(setting.dtype)
-    truth, trials = judge.truth, []
+    """The rows have the problem's own shape and precision, whatever was asked for."""
+    judge, dtype = Judge(problem.X, problem.y), problem.y.dtype.name
+    truth, u, trials = judge.truth, metrics.unit_roundoff(dtype), []
     facts = {"kappa": truth.kappa, "true_rank": truth.rank, "kappa_unit": truth.kappa_unit, "rho": truth.rho}
-    facts |= asdict(setting)
+    facts |= replace(setting, rows=len(problem.X), cols=problem.X.shape[1], dtype=dtype).columns()
     for solver in solvers:
+        if solver.guest is None and (solver.name, dtype) not in _warm:
+            warm_up(solver, dtype)
+            _warm.add((solver.name, dtype))
         bound = metrics.BOUNDS[solver.law](truth.kappa, truth.rho, u)
         trial = narrowed(Trial, judge.run(solver), **facts, bound=bound)
         rough: dict[str, Any] = {name: float(f"{getattr(trial, name):.4g}") for name in _ROUGH}

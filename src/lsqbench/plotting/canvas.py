@@ -23,6 +23,7 @@ KAPPA_LABEL = f"condition number {KAPPA}"
 GUIDES: Sequence[dict[str, Any]] = (
     {"color": "0.35", "linestyle": (0, (1, 1.5))},
     {"color": "0.35", "linestyle": (0, (6, 2))},
+    {"color": "0.6", "linestyle": "-"},
 )
 # For lines that are not solvers.
 SERIES: Sequence[dict[str, Any]] = (
@@ -72,12 +73,12 @@ class Canvas(View):
                 ax.set_xlabel(self.style.say(x))
         self.figure.supylabel(self.style.say(y), fontsize=self.style.font_size)
 
-    def name_rows(self, ax: Axes, names: Sequence[str]) -> None:
-        """A row for each name, from the top down. A slide grows rather than let them touch."""
+    def name_rows(self, ax: Axes, names: Sequence[str], beside: float = 0) -> None:
+        """A row for each name, from the top down. The figure grows to fit them, and `beside` more lines of text."""
         ax.set_yticks(range(len(names)), names)
         ax.set_ylim(len(names) - 0.5, -0.5)
         lines = len(names) * max(name.count("\n") + 1 for name in names)
-        self._size = self._size[0], max(self._size[1], (1.25 * lines + 5) * self.style.font_size / 72)
+        self._size = self._size[0], max(self._size[1], (1.25 * lines + beside + 5) * self.style.font_size / 72)
 
     def look(self, solver: str, **changes: Any) -> dict[str, Any]:
         return look(solver, self.results.record.get("solvers") or self.solvers) | changes

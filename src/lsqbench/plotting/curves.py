@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 
 from lsqbench.inputs import Flags, Floats
 from lsqbench.metrics import unit_roundoff
-from lsqbench.plotting.canvas import Canvas
+from lsqbench.plotting.canvas import KAPPA, Canvas
 from lsqbench.plotting.readings import by_setting, mostly_truncated, typical
 from lsqbench.plotting.ticks import Decades, power_of_ten
 from lsqbench.prose import joined, number, span, whole
@@ -175,21 +175,35 @@ def draw_curves(
     shown = [power for power, start in zip(guides, guide_starts, strict=True) if start < ceiling]
     for ax, power in product(panels, shown):
         ends = np.array([1, min(3 * kappas.max(), (ceiling / u) ** (1 / power) if power else np.inf)])
-        canvas.guide(ax, ends, u * ends**power, _GUIDES[power][0], kind=power // 2)
+        canvas.guide(ax, ends, u * ends**power, _GUIDES[power][0], kind=power - 1)
     if bounds := ["".join(_GUIDES[power]) for power in shown if power]:
         canvas.explain(f"Grey lines are bounds with no residual, up to a constant: {joined(bounds)}.")
 
 
-def draw_forward_error(canvas: Canvas, panels: Mapping[Axes, Table], residual: float = 0.0) -> None:
-    """With the bounds that belong to the solvers in the picture."""
-    tables = list(panels.values())
-    laws = {canvas.law(name) for rows in tables for name in rows.distinct("solver")}
+def bounds_to_draw(canvas: Canvas, rows: Table, residual: float) -> list[int]:
+    """The powers of κ in the bounds that belong to these solvers."""
+    laws = set(map(canvas.law, rows.distinct("solver")))
     squared = {Law.SQUARED, Law.UNORTHOGONAL, Law.CUBED}
     guides = [1] if laws - squared else []
-    is_wide = (tables[0]["rows"] < tables[0]["cols"]).any()  # and so has no normal equations to be bounded
+    is_wide = (rows["rows"] < rows["cols"]).any()  # and so has no normal equations to be bounded
     if not is_wide and (laws & {*squared, None} or residual):
         guides.append(2)
+    return guides
+
+
+def draw_forward_error(canvas: Canvas, panels: Mapping[Axes, Table], residual: float = 0.0) -> None:
+    tables = list(panels.values())
+    guides = bounds_to_draw(canvas, tables[0], residual)
     if tables[0].first("dtype") == "float32" and "numpy" in tables[0]["solver"]:
         canvas.explain(f"{canvas.label('numpy')} computes in float64 and only then rounds.")
     curves = {ax: solver_curves(canvas, rows, "forward_error") for ax, rows in panels.items()}
     draw_curves(canvas, curves, tables[0].first("dtype"), guides)
+
+
+def draw_both_errors(canvas: Canvas, rows: Table, guides: Sequence[int], backward: str = "backward_error") -> None:
+    """Forward beside backward error, each on its own scale."""
+    left, right = canvas.panels(2, 0.44, across=2, wide=True)
+    canvas.axes(left, KAPPA, title="forward error", ticks=5)
+    canvas.axes(right, KAPPA, title="backward error", ticks=5)
+    draw_curves(canvas, {left: solver_curves(canvas, rows, "forward_error")}, rows.first("dtype"), guides)
+    draw_curves(canvas, {right: solver_curves(canvas, rows, backward)}, rows.first("dtype"), guides=[0])

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
 from lsqbench.inputs import Floats
 from lsqbench.plotting.view import View
-from lsqbench.prose import joined, literal, number, tenths
+from lsqbench.prose import joined, literal, number, span, tenths, whole
 from lsqbench.results.scores import Status
 from lsqbench.results.table import NoData, Table
 
@@ -60,7 +61,26 @@ def rough_kappa(rows: Table) -> float:
     return float(f"{np.median(rows['kappa']):.0e}")
 
 
+def reach(own: Table) -> float:
+    """The last κ up to which one solver's median keeps a digit; NaN if it never has one."""
+    sound = list(takewhile(lambda seeds: median_digits(seeds) >= 1, by_setting(own)))
+    return rough_kappa(sound[-1]) if sound else math.nan
+
+
+def reaches(view: View, rows: Table) -> str:
+    """A sentence on where each solver gives out."""
+    limits: dict[str, list[str]] = {}
+    for name, own in sorted(rows.groups("solver"), key=lambda pair: np.nan_to_num(reach(pair[1]))):
+        limit = "nowhere" if math.isnan(reach(own)) else f"up to $@kappa$ = {number(reach(own))}"
+        limits.setdefault(limit, []).append(name)
+    parts = (f"{limit} by {view.labels(names)}" for limit, names in limits.items())
+    hardest = number(rough_kappa(by_setting(rows)[-1]))
+    return f"A digit is kept {'; '.join(parts)}. The hardest problem has $@kappa$ = {hardest}."
+
+
 def residual_size(residual: float) -> str:
+    if math.isnan(residual):
+        return "the right-hand sides as given"
     if not residual:
         return "no residual"
     return f"a residual {'as large as' if residual == 1 else f'of {number(residual)} times'} the fit"
@@ -95,13 +115,12 @@ def extremes(view: View, rows: Table, column: str, noun: str) -> str:
 def problems(view: View, rows: Table, family: str | None = None, residual: float | None = None) -> str:
     """Such as "geometric designs of 200 × 20 in float64, with no residual". Say what the rows do not."""
     families = [view.design(name) for name in ([family] if family else rows.distinct("family"))]
+    kind = f"{len(families)} kinds of" if len(families) > 1 else "the given" if families == ["own"] else families[0]
     residual = rows.first("residual") if residual is None else residual
-    fewest, most = rows["cols"].min(), rows["cols"].max()
-    shape = f"{rows.first('rows'):.0f} " + (
-        f"× {most:.0f}" if fewest == most else f"rows and {fewest:.0f} to {most:.0f} columns"
-    )
+    down, across = span(rows["rows"], whole), span(rows["cols"], whole)
+    shape = f"{down} rows and {across} columns" if " " in down + across else f"{down} × {across}"
     return (
-        f"{families[0] if len(families) == 1 else f'{len(families)} kinds of'} designs of {shape}"
+        f"{kind} designs of {shape}"
         + (f" in {literal(rows.first('dtype'))}" if "dtype" in rows.columns else "")
         + f", with {residual_size(residual)}"
     )

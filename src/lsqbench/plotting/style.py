@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -84,23 +85,28 @@ class Style:
 STYLES = {"paper": Style(3.4, "STIXGeneral", 9, False), "slides": Style(12, "DejaVu Sans", 18, True)}
 
 
-def load_style(name: str = "paper", config: Path | None = None, solvers: tuple[str, ...] = ()) -> Style:
+def load_style(
+    name: str = "paper", config: Path | Mapping[str, Any] | None = None, solvers: tuple[str, ...] = ()
+) -> Style:
+    """`config` is a TOML file, or the settings that one would hold."""
     if name not in STYLES:
         raise unknown_name("style", name, STYLES)
     style = replace(STYLES[name], solvers=solvers)
     if config is None:
         return style
+    if isinstance(config, Mapping):
+        return _configured(style, config)
     try:
         return _configured(style, tomllib.loads(config.read_text("utf-8-sig")))
     except ValueError as error:
         raise ValueError(f"{config}: {error}") from error
 
 
-def _configured(style: Style, settings: dict[str, Any]) -> Style:
+def _configured(style: Style, settings: Mapping[str, Any]) -> Style:
     for key, value in settings.items():
         if key in ("width", "font_size"):
             low, high = (2, 40) if key == "width" else (4, 60)
-            if type(value) not in (int, float) or not low <= value <= high:
+            if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
                 raise ValueError(f"{key} must be a number from {low} to {high}, not {value!r}")
         elif key in ("symbols", "labels"):
             if not isinstance(value, dict) or not all(isinstance(text, str) and text for text in value.values()):

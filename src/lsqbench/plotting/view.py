@@ -54,9 +54,9 @@ class View:
         """The rows of the solvers to show. Take everything that is drawn or said from these.
 
         Those are the user's choice, or else the `wanted` names and groups (by default all) and any guest.
-        If none of the wanted ones ran, those that did stand in. A solver that `run` was asked for is always wanted.
+        If none of the wanted ones ran, those that did stand in. One that the user named is always wanted.
         """
-        asked_for = self.results.record.get("options", {}).get("solvers", ())
+        asked_for = self.results.record.get("named") or self.results.record.get("options", {}).get("solvers", ())
         ran = table.keep(table["status"] != Status.SKIPPED).distinct("solver")
         if self.style.solvers:
             chosen = [name for name in ran if name in self.style.solvers]

@@ -11,6 +11,7 @@ from numpy.random import Generator
 from lsqbench.inputs import Floats
 
 Builder = Callable[[int, int, float, Generator], Floats]  # rows, cols, κ, random numbers
+_TYPICAL_ROWS = 200
 
 
 def orthonormal(rows: int, cols: int, rng: Generator) -> Floats:
@@ -97,12 +98,50 @@ def _dummy_trap(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
     return np.column_stack([np.ones(rows), dummies, features])
 
 
+def _hilbert(rows: int, cols: int, *_: object) -> Floats:
+    return 1 / (np.arange(1.0, rows + 1)[:, None] + np.arange(cols))
+
+
+def _gaussian_kernel(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    def bumps(t: Floats, sharpness: float) -> Floats:
+        return np.exp(-(((t[:, None] - (np.arange(cols) + 0.5) / cols) * cols * sharpness) ** 2))
+
+    t = (np.arange(rows) + rng.uniform(0.25, 0.75, rows)) / rows
+    sample = t[:: max(1, rows // (20 * cols))]
+    return bumps(t, _tuned(lambda sharpness: bumps(sample, sharpness), kappa))
+
+
+def shaw_angles(count: int) -> Floats:
+    return np.pi * ((np.arange(count) + 0.5) / count - 0.5)
+
+
+def shaw(rows: int, cols: int, *_: object) -> Floats:
+    """The light that leaves a slit at each angle s, from that which meets it at each t, by the midpoint rule."""
+    s, t = shaw_angles(rows)[:, None], shaw_angles(cols)
+    return np.pi / cols * ((np.cos(s) + np.cos(t)) * np.sinc(np.sin(s) + np.sin(t))) ** 2
+
+
+def _heavy_rows(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    """Fewer heavy rows than columns, so that the light ones still matter."""
+    X = rng.standard_normal((rows, cols))
+    X[rng.choice(rows, min(3, cols // 2), replace=False)] *= kappa * math.sqrt(rows / cols) / 2
+    return X
+
+
+def _timestamps(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
+    """The shorter the record, the more 1, t and t² look alike. Here κ is that with unit columns."""
+    powers = min(cols, 3)
+    t = 1.7e9 * (1 + min(1.0, 6 * kappa ** (-1 / max(powers - 1, 1))) * np.sort(rng.random(rows)))
+    return np.column_stack([np.vander(t, powers, increasing=True), rng.standard_normal((rows, cols - powers))])
+
+
 @dataclass(frozen=True)
 class Family:
     build: Builder
     summary: str
-    kind: Literal["spectrum", "design", "rank-deficient"]  # only a spectrum can be wide
+    kind: Literal["spectrum", "design", "rank-deficient", "uneven", "no-gap"]  # only a spectrum can be wide
     spare_rows: int = 0  # rows needed beyond the columns
+    fixed: bool = False  # by its shape alone, so that only the number of columns can steer κ
 
 
 FAMILIES = {
@@ -128,10 +167,22 @@ FAMILIES = {
     "kahan": Family(_kahan, "Kahan's triangle, rotated: small pivots hide its κ", "design"),
     "repeated-column": Family(_repeated_column, "the last column repeats the first", "rank-deficient"),
     "dummy-trap": Family(_dummy_trap, "an intercept beside a full set of dummies", "rank-deficient"),
+    "heavy-rows": Family(_heavy_rows, "a few rows that weigh about κ times the rest", "uneven"),
+    "timestamps": Family(_timestamps, "a trend 1, t, t² in Unix seconds, beside ordinary features", "uneven"),
+    "hilbert": Family(_hilbert, "Hilbert's matrix, 1/(i + j + 1)", "no-gap", fixed=True),
+    "gaussian-kernel": Family(_gaussian_kernel, "Gaussian bumps, as wide as κ asks", "no-gap"),
+    "shaw": Family(shaw, "Shaw's ill-posed problem: an image blurred by a slit", "no-gap", fixed=True),
 }
-FULL_RANK = tuple(name for name, family in FAMILIES.items() if family.kind != "rank-deficient")
+# Those whose κ is a target and tells how hard they are, so that they can share a κ axis.
+FULL_RANK = tuple(name for name, family in FAMILIES.items() if family.kind in ("spectrum", "design"))
 
 
 def most_columns(family: str, cols: int, kappa: float) -> int:
-    """`cols`, or fewer where that many powers of t could not be as well conditioned as κ."""
+    """`cols`, or fewer where that many could not be as well conditioned as κ."""
+    if family in FAMILIES and FAMILIES[family].fixed and kappa < 1e16:
+        build, counts = FAMILIES[family].build, range(3, min(cols, _TYPICAL_ROWS) + 1)
+        too_many = (
+            n for n in counts if np.linalg.cond(build(_TYPICAL_ROWS, n, kappa, np.random.default_rng(0))) > kappa
+        )
+        return next(too_many, cols + 1) - 1
     return min(cols, max(2, 1 + int(math.log(kappa, 2.5)))) if family == "polynomial" else cols

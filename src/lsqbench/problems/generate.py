@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from lsqbench.errors import unknown_name
 from lsqbench.inputs import Floats, require_memory, require_real, require_whole
-from lsqbench.problems.families import FAMILIES
+from lsqbench.problems.families import FAMILIES, orthonormal
 
 DTYPES = ("float64", "float32")
 
@@ -48,17 +48,32 @@ def make_problem(
     with np.errstate(all="ignore"):
         base = FAMILIES[family].build(rows, independent, float(kappa), rng) if independent else np.zeros((rows, 0))
         X = _with_dependent_columns(base.astype(precision), cols, rng)
-        stored = X.astype(np.float64)
-        sizes = np.abs(stored).max(axis=0)
-        # Each column adds about as much to the fit, whatever its units.
-        y = stored @ (rng.standard_normal(cols) / np.where(sizes > 0, sizes, 1)) * sizes.max()
-        if residual:
-            span = stored[:, 1:] if FAMILIES[family].kind == "rank-deficient" else stored[:, :independent]
-            y += residual * np.linalg.norm(y) * _orthogonal_direction(span, rng)
-        y = y.astype(precision)
+        y = target_for(
+            X, residual, rng, slice(1, None) if FAMILIES[family].kind == "rank-deficient" else slice(independent)
+        )
     if not (np.isfinite(X).all() and np.isfinite(y).all()):
         raise ValueError(f"kappa={kappa:g} with residual={residual:g} overflows {precision}")
     return Problem(X, y)
+
+
+def target_for(X: Floats, residual: float, rng: Generator, spanning: slice = slice(None)) -> Floats:
+    """y = Xθ + r for a random θ, in X's precision. The columns `spanning` span all the others."""
+    stored = X.astype(np.float64)
+    sizes = np.abs(stored).max(axis=0)
+    # Each column adds about as much to the fit, whatever its units.
+    y = stored @ (rng.standard_normal(len(sizes)) / np.where(sizes > 0, sizes, 1)) * sizes.max()
+    if residual:
+        y += residual * np.linalg.norm(y) * _orthogonal_direction(stored[:, spanning], rng)
+    return y.astype(X.dtype)
+
+
+def unit_problem(rows: int, cols: int, kappa: float, residual_norm: float, seed: int) -> Problem:
+    """As papers pose it: a geometric spectrum, ‖X‖ = ‖θ‖ = 1, and ‖r‖ as given. So that is ρ."""
+    rng = np.random.default_rng(seed)
+    # An r made orthogonal by a QR of X would share that QR's rounding errors, and flatter it.
+    U, V, theta = orthonormal(rows, cols + 1, rng), orthonormal(cols, cols, rng), orthonormal(cols, 1, rng)[:, 0]
+    X = U[:, :cols] * np.geomspace(1, 1 / kappa, cols) @ V.T
+    return Problem(X, X @ theta + residual_norm * U[:, cols])
 
 
 def _precision(dtype: DTypeLike) -> np.dtype[Any]:

@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Collection, Sequence
+import zlib
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
@@ -21,6 +22,9 @@ from lsqbench.plotting.view import View
 from lsqbench.results.folder import Results
 from lsqbench.results.table import NoData
 from lsqbench.topics import exhibits
+
+if TYPE_CHECKING:
+    from lsqbench.sweeping import Sweep
 
 FORMATS = ("pdf", "svg", "png")
 
@@ -50,16 +54,25 @@ def _settings(style: Style) -> AbstractContextManager[None]:
 
 
 def figure(
-    folder: str | PathLike[str],
+    folder: "str | PathLike[str] | Sweep",
     name: str,
     style: str = "paper",
-    config: str | PathLike[str] | None = None,
-    solvers: Sequence[str] = (),
+    config: str | PathLike[str] | Mapping[str, Any] | None = None,
+    solvers: Sequence[str] | Mapping[str, str] = (),
 ) -> Figure:
-    """One figure of a results folder, to change or save as you like. `config` is a TOML file of settings."""
-    look = load_style(style, None if config is None else Path(config), tuple(solvers))
+    """One figure of a results folder or a sweep, to change or save as you like.
+
+    `config` is a dict of settings, or a TOML file of them. `solvers` are names and groups to show in place of the
+    figure's own choice, or a dict from label to name.
+    """
+    results = folder.results if hasattr(folder, "results") else Results(Path(folder))
+    names = solvers.values() if isinstance(solvers, Mapping) else [solvers] if isinstance(solvers, str) else solvers
+    settings = config if config is None or isinstance(config, Mapping) else Path(config)
+    look = load_style(style, settings, tuple(results.solvers_named(names)))
+    if isinstance(solvers, Mapping):
+        look = replace(look, labels={**look.labels, **{solver: str(label) for label, solver in solvers.items()}})
     with _settings(look):
-        canvas = Canvas(Results(Path(folder)), look)
+        canvas = Canvas(results, look)
         try:
             find_chart(name).present(canvas)
         except NoData as missing:
@@ -97,9 +110,13 @@ def _saved(drawn: Figure, kind: str, style: Style) -> bytes:
 
 
 def _compact(svg: str) -> str:
-    """Without indentation, and with positions to a hundredth of a point: the report embeds every one."""
+    """With short names, no indentation, and positions to a hundredth of a point: the report embeds every one."""
+    svg = re.sub(r'<g id="[^"]*">', "<g>", svg)  # nothing refers to these
+    svg = re.sub(r'(?<=<path id=")[^"]+|(?<=href="#)[^"]+', lambda name: f"g{zlib.crc32(name[0].encode()):x}", svg)
+    svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"\s*([MLQCz])\s*", r"\1", path[0]), svg)
+    svg = re.sub(r'style="[^"]*"', lambda style: re.sub(r"([:;]) ", r"\1", style[0]), svg)
     svg = re.sub(r' (?:d|x|y)="[^"]*"|translate\([^)]*\)', lambda place: re.sub(r"(\.\d\d)\d+", r"\1", place[0]), svg)
-    return re.sub(r" *\n\s*", "\n", svg)
+    return re.sub(r" *\n\s*", "\n", re.sub(r"(?<=>)\s+(?=<(?!g>))", "", svg))
 
 
 def _png(drawn: Figure, dpi: int) -> bytes:

@@ -19,7 +19,7 @@ from lsqbench.traits import Group
 
 def require_unused(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ValueError(f"{folder} already exists and is not an empty folder; choose another --out")
+        raise ValueError(f"{folder} already exists and is not an empty folder; choose another")
 
 
 def start_folder(folder: Path | None, record: dict[str, Any]) -> Path:

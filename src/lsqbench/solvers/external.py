@@ -1,71 +1,83 @@
-"""The user's own solver, named as module:function."""
+"""A field of solvers: registered ones by name or group, and the user's own functions."""
 
-import os
-import pkgutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lsqbench.errors import unknown_name
 from lsqbench.inputs import Floats, as_floats
-from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.registry import SOLVERS, Solver, members
+from lsqbench.loading import load_function
+from lsqbench.solvers.registry import SOLVERS, Solver, find_solver, members
 from lsqbench.traits import Group
 
 Function = Callable[[Floats, Floats], Any]
+Choices = Mapping[str, str | Function] | Iterable[str | Function] | str | Function | None
 
 
-def load_function(name: str) -> Function:
-    """From the current folder or the environment."""
-    if ":" not in name:
-        raise ValueError(f"cannot load {name!r}: it is not of the form module:function")
-    if os.getcwd() not in sys.path:
-        sys.path.insert(0, os.getcwd())
-    module, _, attribute = name.rpartition(":")
-    try:
-        with redirect_stdout(sys.stderr):
-            function = pkgutil.resolve_name(f"{module.removesuffix('.py')}:{attribute}")
-    except (Exception, SystemExit) as error:  # importing runs the user's code
-        raise ValueError(f"cannot load {name}: {type(error).__name__}: {error}") from error
-    if not callable(function):
-        raise ValueError(f"cannot load {name}: it is a {type(function).__name__}, not a function")
-    return function
-
-
-def coefficients_from(function: Function, X: Floats, y: Floats) -> Floats:
-    """Call it. It may return the coefficients, or a tuple that starts with them."""
-    with redirect_stdout(sys.stderr):
-        result = function(X, y)
+def as_coefficients(result: Any, cols: int) -> Floats:
+    """A function may return the coefficients, or a tuple that starts with them."""
     coef = as_floats("the solver's result", result[0] if isinstance(result, tuple) else result)
-    if coef.size != X.shape[1]:
-        raise ValueError(f"the solver returned shape {coef.shape} for {X.shape[1]} columns")
+    if coef.size != cols:
+        raise ValueError(f"the solver returned shape {coef.shape} for {cols} columns")
     return np.array(coef).reshape(-1)
 
 
-def _on_copies(function: Function, X: Floats, y: Floats) -> Answer:
-    return Answer(coefficients_from(function, X.copy(), y.copy()))
+def coefficients_from(function: Function, X: Floats, y: Floats) -> Floats:
+    with redirect_stdout(sys.stderr):
+        return as_coefficients(function(X, y), X.shape[1])
 
 
-def choose_solvers(choices: Sequence[str | Function] | str | None, default: Group = Group.ALL) -> list[Solver]:
-    """Registered names and groups take the place of the `default` field; the user's own functions join it."""
-    registered, own = list[str](), {}
-    for choice in [choices] if isinstance(choices, str) or callable(choices) else choices or ():
+def _is_guest(choice: object) -> bool:
+    return callable(choice) or (isinstance(choice, str) and ":" in choice)
+
+
+def _guest(label: str, choice: Any) -> Solver:
+    function = choice if callable(choice) else load_function(choice)
+    return Solver(label, function, "the user's own", guest=function)
+
+
+def _labelled(choices: Mapping[str, str | Function]) -> Iterator[Solver]:
+    for label, choice in choices.items():
+        if not isinstance(label, str) or not label.strip():
+            raise TypeError(f"a solver's label must be some text, not {label!r}")
+        yield _guest(label, choice) if _is_guest(choice) else replace(find_solver(str(choice)), name=label)
+
+
+def _listed(choices: Iterable[str | Function]) -> Iterator[Solver]:
+    taken = set(SOLVERS)
+    for choice in choices:
         if callable(choice):
             name = getattr(choice, "__name__", "function")
-            while name in SOLVERS or name in own:
+            while name in taken:
                 name += "'"
-            own[name] = choice
-        elif isinstance(choice, str) and ":" in choice:
-            own[choice] = load_function(choice)
+            taken.add(name)
+            yield _guest(name, choice)
+        elif _is_guest(choice):
+            yield _guest(choice, choice)
         elif choice in list(Group):
-            registered += members(Group(choice))
+            yield from map(find_solver, members(Group(choice)))
         elif choice in list(SOLVERS):
-            registered.append(choice)
+            yield SOLVERS[choice]
         else:
             raise unknown_name("solver", choice, [*SOLVERS, *Group])
-    joined = (Solver(name, partial(_on_copies, f), "the user's own", guest=f) for name, f in own.items())
-    return [*(SOLVERS[name] for name in dict.fromkeys(registered or members(default))), *joined]
+
+
+def named_solvers(choices: Choices) -> list[Solver]:
+    """Just those that `choices` name, each once."""
+    if isinstance(choices, Mapping):
+        return list(_labelled(choices))
+    listed = [choices] if isinstance(choices, str) or callable(choices) else () if choices is None else choices
+    return list({solver.name: solver for solver in _listed(listed)}.values())
+
+
+def choose_solvers(choices: Choices, *default: str) -> list[Solver]:
+    """Registered names and groups take the place of the `default` ones, or of all; the user's functions join them."""
+    named = named_solvers(choices)
+    if any(solver.guest is None for solver in named):
+        return named if isinstance(choices, Mapping) else sorted(named, key=lambda solver: solver.guest is not None)
+    labels = {solver.name for solver in named}
+    return [*(solver for solver in named_solvers(default or Group.ALL) if solver.name not in labels), *named]

@@ -1,9 +1,9 @@
-"""Two Krylov iterations, from zero and in the precision of their input. The caller decides when to stop.
+"""Iterations from zero, in the precision of their input. The caller decides when to stop.
 
-Each yields its iterate and the length of the gradient there, first for the start. It ends if that is zero.
+Each yields its start first. The two Krylov methods also yield the length of the gradient, and end if that is zero.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from scipy.linalg import norm
@@ -22,6 +22,21 @@ def length(v: Floats) -> float:
 def _normalised(v: Floats) -> tuple[Floats, float]:
     size = length(v)
     return v / (size or 1), size
+
+
+def gradient_descent(X: Floats, y: Floats) -> Iterator[Floats]:
+    """At the best fixed learning rate."""
+    values = np.linalg.svd(X, compute_uv=False)
+    theta, rate = np.zeros_like(X[0]), 2 / (values[0] ** 2 + values[-1] ** 2)
+    while True:
+        yield theta
+        theta = theta + rate * (X.T @ (y - X @ theta))
+
+
+def steps_to(answer: Floats, tolerance: float, iterates: Iterable[Floats]) -> int | None:
+    """After which an iterate first has this relative error; None if none has."""
+    goal = tolerance**2 * (answer @ answer)
+    return next((step for step, guess in enumerate(iterates) if (miss := guess - answer) @ miss <= goal), None)
 
 
 def lsqr(A: Operator, At: Operator, b: Floats) -> Steps:

@@ -7,8 +7,9 @@ release the GIL, on a pool that a forked child builds anew, are safe in both.
 import functools
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -62,6 +63,19 @@ def thread_limit() -> int:
     unseen = _limits_in(*_BLAS_VARIABLES) if _blas_is_hidden() else ()
     cores = [len(os.sched_getaffinity(0))] if hasattr(os, "sched_getaffinity") else ()  # Numba reads it only once
     return min([_numba_limit(), *cores, *(library.num_threads for library in _blas_libraries()), *unseen])
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For BLAS and so for our kernels. `threadpool_limits` would search the process for libraries each time."""
+    before = [(library, library.num_threads) for library in _blas_libraries()]
+    for library, _ in before:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, threads in before:
+            library.set_num_threads(threads)
 
 
 def most_threads() -> int:

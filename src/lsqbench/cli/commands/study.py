@@ -16,12 +16,16 @@ def run(
     rows: Annotated[int | None, typer.Option(help="Default: 200.")] = None,
     cols: Annotated[int | None, typer.Option(help="Default: 20.")] = None,
     kappa: Annotated[Names, typer.Option(metavar="K,...", help="Default: 1 to 1e16.")] = None,
-    family: Annotated[Names, typer.Option(metavar="NAME,...", help="Default: every full-rank family.")] = None,
+    family: Annotated[Names, typer.Option(metavar="NAME|module:function", help="Default: ten of full rank.")] = None,
     dtype: Annotated[Names, typer.Option(metavar="NAME,...", help="float64 (default) or float32.")] = None,
     residual: Annotated[Names, typer.Option(metavar="R,...", help="Relative to the fit. Default: 0,1.")] = None,
     seeds: Annotated[int | None, typer.Option(help="How many problems for each setting.")] = None,
     seed: Annotated[int | None, typer.Option(help="The first seed. Default: 0.")] = None,
     all_shapes: Annotated[bool, typer.Option("--all-shapes", help="Race on the large shapes too.")] = False,
+    shape: Annotated[Names, typer.Option(metavar="ROWSxCOLS", help="Race on these shapes instead.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes for the experiments that time nothing.")
+    ] = None,
     repeat: Annotated[
         Path | None, typer.Option(metavar="RUN.JSON", help="Repeat that study; other options override it.")
     ] = None,
@@ -29,6 +33,7 @@ def run(
     config: ConfigOption = None,
 ) -> None:
     """Measure, draw and write the report."""
+    from lsqbench.cli import arguments
     from lsqbench.cli.arguments import numbers, split
     from lsqbench.cli.study import run_study
 
@@ -44,9 +49,10 @@ def run(
         "solvers": split(solver) or None,
         "quick": quick or None,
         "all_shapes": all_shapes or None,
+        "shapes": list(dict.fromkeys(map(arguments.shape, split(shape)))) or None,
     }
     given = {name: value for name, value in options.items() if value is not None}
-    run_study(split(experiments), given, repeat, out, style, config)
+    run_study(split(experiments), given, repeat, out, style, config, jobs)
 
 
 def plot(

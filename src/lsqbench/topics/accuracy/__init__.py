@@ -3,4 +3,5 @@
 from lsqbench.results.schema import Schema
 from lsqbench.results.scores import Trial
 
+OWN = "own"  # the family of the problems of a sweep
 ACCURACY = Schema("accuracy", Trial)

@@ -7,7 +7,15 @@ import numpy as np
 
 from lsqbench.metrics import unit_roundoff
 from lsqbench.plotting.canvas import KAPPA, KAPPA_LABEL, SERIES, Canvas
-from lsqbench.plotting.curves import FORWARD_ERROR, Curve, draw_curves, draw_forward_error, solver_curves
+from lsqbench.plotting.curves import (
+    FORWARD_ERROR,
+    Curve,
+    bounds_to_draw,
+    draw_both_errors,
+    draw_curves,
+    draw_forward_error,
+    solver_curves,
+)
 from lsqbench.plotting.exhibit import Chart, Text, Words
 from lsqbench.plotting.readings import (
     at_kappa,
@@ -87,18 +95,35 @@ def families(canvas: Canvas) -> Words:
     return Words(f"Forward error on {problems(canvas, rows)}.", findings, f"{opening} {joined(parts[:3])}.")
 
 
+def _backward_measure(view: View, rows: Table) -> tuple[str, str]:
+    """The column that is fair to these problems, and its name in a sentence."""
+    if from_units(rows):
+        view.explain("These columns differ so much in length that the longest could hide a large change to the others.")
+        if np.isfinite(rows["unit_backward_error"]).any():  # which older folders lack
+            view.explain("So the backward error is measured with unit columns.")
+            return "unit_backward_error", "a backward error with unit columns"
+    return "backward_error", "a backward error"
+
+
+def errors(canvas: Canvas) -> Words:
+    rows = canvas.of_solvers(headline_rows(canvas), Group.LECTURE)
+    (column, noun), hard = _backward_measure(canvas, rows), hard_problems(rows)
+    draw_both_errors(canvas, rows, bounds_to_draw(canvas, rows, rows.first("residual")), column)
+    return Words(
+        f"Forward and backward error on {problems(canvas, rows)}. A large forward error beside a backward error near "
+        "$@roundoff$ is the fault of the problem, and otherwise of the method.",
+        [
+            f"Forward errors at {at_kappa(hard)}: {each(canvas, hard, 'forward_error')}.",
+            f"Backward errors there: {each(canvas, hard, column)}.",
+        ],
+        extremes(canvas, hard, column, noun),
+    )
+
+
 def backward_error(canvas: Canvas) -> Words:
     rows = canvas.of_solvers(headline_rows(canvas), "inverse", "solve", "cholesky", "householder")
-    (ax,), hard = canvas.panels(height=0.78), hard_problems(rows)
+    (ax,), hard, (column, noun) = canvas.panels(height=0.78), hard_problems(rows), _backward_measure(canvas, rows)
     canvas.axes(ax, KAPPA_LABEL, r"backward error $\|\Delta @X\|\,/\,\|@X\|$")
-    column, noun = "backward_error", "a backward error"
-    if from_units(rows):
-        canvas.explain(
-            "These columns differ so much in length that the longest could hide a large change to the others."
-        )
-        if np.isfinite(rows["unit_backward_error"]).any():  # which older folders lack
-            column, noun = "unit_backward_error", "a backward error with unit columns"
-            canvas.explain("So it is measured with unit columns.")
     draw_curves(canvas, {ax: solver_curves(canvas, rows, column)}, rows.first("dtype"), guides=[0])
     return Words(
         f"The backward error on {problems(canvas, rows)}. A method is backward stable if this stays near $@roundoff$.",
@@ -140,6 +165,7 @@ EXHIBITS = (
     Text("summary", "What does each method have left?", summary),
     Chart("families", "Is that special to one kind of matrix?", families),
     Chart("backward-error", "Which methods are backward stable?", backward_error),
+    Chart("errors", "Is the method at fault, or the problem?", errors),
     Chart("hidden-error", "Would I notice a wrong answer?", hidden_error),
     Text("all-solvers", "How do all the solvers compare?", all_solvers, on_terminal=True),
     Chart("large-residual", "What does a residual change?", large_residual),

@@ -7,15 +7,17 @@ import numpy as np
 
 from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option
 from lsqbench.measure.study import Study
-from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.measure.trials import Setting
 from lsqbench.results.schema import narrowed
 from lsqbench.topics.float32 import FAMILY, FLOAT32, SingleTrial
 
 
 def float32(study: Study) -> Iterator[SingleTrial]:
-    for kappa, seed in product(np.logspace(0, 7, 8 if study.quick else 15).tolist(), study.seed_range(3)):
-        for trial in run_trials(study.field, Setting(FAMILY, study.rows, study.cols, kappa, seed, dtype="float32")):
-            yield narrowed(SingleTrial, trial)
+    points = product(np.logspace(0, 7, 8 if study.quick else 15).tolist(), study.seed_range(3))
+    for trial in study.trials(
+        Setting(FAMILY, study.rows, study.cols, kappa, seed, dtype="float32") for kappa, seed in points
+    ):
+        yield narrowed(SingleTrial, trial)
 
 
 EXPERIMENT = Experiment(

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option
 from lsqbench.measure.study import Study
-from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.measure.trials import Setting
 from lsqbench.results.schema import narrowed
 from lsqbench.topics.library_defaults import FAMILY, LIBRARY_DEFAULTS, UnitsTrial
 
 
 def library_defaults(study: Study) -> Iterator[UnitsTrial]:
-    for kappa in study.kappa_grid(20, 2 if study.quick else 1):
-        for trial in run_trials(study.field, Setting(FAMILY, study.rows, study.cols, kappa, study.seed)):
-            yield narrowed(UnitsTrial, trial)
+    kappas = study.kappa_grid(20, 2 if study.quick else 1)
+    for trial in study.trials(Setting(FAMILY, study.rows, study.cols, kappa, study.seed) for kappa in kappas):
+        yield narrowed(UnitsTrial, trial)
 
 
 EXPERIMENT = Experiment(

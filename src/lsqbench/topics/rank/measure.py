@@ -1,12 +1,11 @@
 """Four designs with dependent columns, each otherwise well conditioned."""
 
 from collections.abc import Iterator
-from itertools import product
 
 from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option, first_dtype_only
 from lsqbench.measure.scoring import kind_of_answer
 from lsqbench.measure.study import Study
-from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.measure.trials import Setting
 from lsqbench.results.schema import narrowed
 from lsqbench.results.scores import Kind, Status, Trial
 from lsqbench.topics.rank import RANK, Case, RankTrial
@@ -27,9 +26,9 @@ def rank(study: Study) -> Iterator[RankTrial]:
         (Case.HALF_RANK, "geometric", (rows, cols), 0.1, cols // 2),
         (Case.WIDE, "geometric", (cols, min(rows, 3 * cols)), 0.0, None),
     )
-    study.warm_up(dtype)
-    for (case, family, shape, residual, true_rank), seed in product(cases, study.seed_range(5, quick=3)):
-        for trial in run_trials(study.field, Setting(family, *shape, 10.0, seed, residual, dtype), true_rank):
+    for case, family, shape, residual, true_rank in cases:
+        seeds = study.seed_range(5, quick=3)
+        for trial in study.trials(Setting(family, *shape, 10.0, seed, residual, dtype, true_rank) for seed in seeds):
             yield narrowed(RankTrial, trial, case=case, outcome=_outcome(trial))
 
 

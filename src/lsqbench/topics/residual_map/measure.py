@@ -5,16 +5,18 @@ from itertools import product
 
 from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option
 from lsqbench.measure.study import Study
-from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.measure.trials import Setting
 from lsqbench.results.schema import narrowed
 from lsqbench.topics.residual_map import FAMILY, RESIDUAL_MAP, Cell
 
 
 def residual_map(study: Study) -> Iterator[Cell]:
     residuals = [10.0**power for power in range(-16, 1, 4 if study.quick else 2)]
-    for kappa, residual in product(study.kappa_grid(12, 2 if study.quick else 1), residuals):
-        for trial in run_trials(study.field, Setting(FAMILY, study.rows, study.cols, kappa, study.seed, residual)):
-            yield narrowed(Cell, trial)
+    cells = product(study.kappa_grid(12, 2 if study.quick else 1), residuals)
+    for trial in study.trials(
+        Setting(FAMILY, study.rows, study.cols, kappa, study.seed, size) for kappa, size in cells
+    ):
+        yield narrowed(Cell, trial)
 
 
 EXPERIMENT = Experiment(

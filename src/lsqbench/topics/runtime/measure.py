@@ -11,6 +11,7 @@ from lsqbench.results.scores import Status
 from lsqbench.solvers import solve
 from lsqbench.solvers.threads import most_threads
 from lsqbench.topics.runtime import RUNTIME, Runtime, Sweep
+from lsqbench.traits import Group
 
 _TOO_SLOW = 1.0  # seconds: a solver that takes this long sits out the rest of its sweep
 
@@ -29,7 +30,7 @@ def runtime(study: Study) -> Iterator[Runtime]:
     dtype, points, stopwatch = study.dtypes[0], _points(study), Stopwatch(0.002 if study.quick else 0.03)
     problems = [make_problem(rows, cols, kappa, dtype=dtype, seed=study.seed) for _, rows, cols, kappa in points]
     answers = [solve(problem.X, problem.y) for problem in problems]
-    for solver in study.field:
+    for solver in study.field_or(Group.STANDARD):
         too_slow = set()
         for (sweep, rows, cols, kappa), problem, answer in zip(points, problems, answers, strict=True):
             if sweep in too_slow:
@@ -60,4 +61,5 @@ EXPERIMENT = Experiment(
     [Measurement(RUNTIME, runtime)],
     (Option.SOLVERS, Option.KAPPAS, Option.DTYPES, Option.SEED, Option.QUICK),
     first_dtype_only,
+    timed=True,
 )

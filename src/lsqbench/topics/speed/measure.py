@@ -15,6 +15,7 @@ from lsqbench.measure.timing import Stopwatch
 from lsqbench.regression import fit
 from lsqbench.solvers import normal_equations, solve
 from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.external import named_solvers
 from lsqbench.solvers.lapack_routes import route_settings
 from lsqbench.solvers.registry import SOLVERS, Solver
 from lsqbench.solvers.threads import most_threads, thread_limit
@@ -24,17 +25,19 @@ from lsqbench.topics.speed.kinds import KINDS
 SHAPES = ((50, 4), (1000, 10), (20640, 9), (10**6, 8), (200_000, 32), (100_000, 100), (20_000, 300), (8000, 1000))
 _SMALL_SHAPES = ((50, 4), (1000, 10), (20640, 9), (200_000, 32))
 _QUICK_SHAPES = ((1000, 10), (20640, 9))
+_ALSO_WIDE = ("refined", "gels", "numpy")
 
 
-def _contenders(cols: int) -> dict[str, Sequence[Callable[[Floats, Floats], Answer | Floats]]]:
+def _contenders(rows: int, cols: int) -> dict[str, Sequence[Callable[[Floats, Floats], Answer | Floats]]]:
     """Ours go through `solve`, checks included. Rivals are called bare, at their best block size."""
-    return {
+    contenders: dict[str, Sequence[Callable[[Floats, Floats], Answer | Floats]]] = {
         "householder": [partial(solve, solver="householder")],
         "refined": [solve],
         **route_settings(cols),
         "cholesky": [normal_equations.cholesky],
         "numpy": [lambda X, y: np.linalg.lstsq(X, y)[0]],
     }
+    return contenders if rows >= cols else {name: contenders[name] for name in _ALSO_WIDE}
 
 
 def _hardware(study: Study) -> tuple[float, float]:
@@ -47,14 +50,15 @@ def _hardware(study: Study) -> tuple[float, float]:
     return 2 * side**3 / multiplying.seconds, long.nbytes / reading.seconds
 
 
-def _race(X: Floats, y: Floats, guests: list[Solver], budget: float) -> Iterator[tuple[str, Attempt]]:
-    stopwatch = Stopwatch(budget)
-    for name, routes in _contenders(X.shape[1]).items():
+def _race(X: Floats, y: Floats, named: list[Solver], budget: float) -> Iterator[tuple[str, Attempt]]:
+    stopwatch, contenders = Stopwatch(budget), _contenders(*X.shape)
+    for name, routes in contenders.items():
         compiles = name in SOLVERS and SOLVERS[name].compiles
         results = (stopwatch.time_call(name, partial(route, X, y), X.size, compiles) for route in routes)
         yield name, min(results, key=lambda result: (result.coef is None, result.seconds))
-    for guest in guests:
-        yield guest.name, stopwatch.time_solver(guest, X, y)
+    for solver in named:
+        if solver.name not in contenders:
+            yield solver.name, stopwatch.time_solver(solver, X, y)
 
 
 def _budget(study: Study) -> float:
@@ -62,8 +66,9 @@ def _budget(study: Study) -> float:
 
 
 def speed(study: Study) -> Iterator[Lap]:
-    shapes = SHAPES if study.all_shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
-    guests = [solver for solver in study.field if solver.name not in SOLVERS]
+    usual = () if study.shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
+    shapes = dict.fromkeys([*map(tuple, study.shapes), *(SHAPES if study.all_shapes else usual)])
+    named = [solver.seeded(study.seed) for solver in named_solvers(study.solvers)]
     raced = set()
     for allowed in sorted({1, thread_limit()}):
         with threadpool_limits(allowed):
@@ -74,8 +79,11 @@ def speed(study: Study) -> Iterator[Lap]:
             for rows, cols in shapes:
                 rng = np.random.default_rng(study.seed)
                 X, y = rng.standard_normal((rows, cols)), rng.standard_normal(rows)
-                answer, limit = solve(X, y), max((X.nbytes + y.nbytes) / bandwidth, 2 * rows * cols**2 / flop_rate)
-                for name, result in _race(X, y, guests, _budget(study)):
+                answer, limit = (
+                    solve(X, y),
+                    max((X.nbytes + y.nbytes) / bandwidth, 2 * X.size * min(X.shape) / flop_rate),
+                )
+                for name, result in _race(X, y, named, _budget(study)):
                     times = result.seconds, result.median_seconds
                     yield Lap(rows, cols, threads, name, result.status, *times, result.distance_from(answer), limit)
 
@@ -106,7 +114,7 @@ def _checked_length(task: Task, X: Floats, y: Floats, answer: Floats | None) -> 
 
 
 def kinds(study: Study) -> Iterator[Heat]:
-    for kind in KINDS:
+    for kind in KINDS if study.all_shapes or not study.shapes else ():
         shape, (ours, rival, theirs) = kind.shape if study.all_shapes else kind.smaller, _DUELS[kind.task]
         if shape is None or not SOLVERS[rival].installed or (study.quick and not (kind.quick or study.all_shapes)):
             continue
@@ -134,13 +142,14 @@ def kinds(study: Study) -> Iterator[Heat]:
 
 
 def _caveats(study: Study) -> Iterator[str]:
-    if any(name in SOLVERS for name in study.solvers):
-        yield f"races a fixed field, and takes only your own functions from {Option.SOLVERS}"
+    if any(":" not in name for name in study.solvers):
+        yield f"races a fixed field, which {Option.SOLVERS} adds to"
 
 
 EXPERIMENT = Experiment(
     "our QR against LAPACK's best, and the default against NumPy on every kind of problem",
     [Measurement(SPEED, speed), Measurement(KINDS_RACE, kinds)],
-    (Option.SOLVERS, Option.ALL_SHAPES, Option.SEED, Option.QUICK),
+    (Option.SOLVERS, Option.ALL_SHAPES, Option.SHAPES, Option.SEED, Option.QUICK),
     _caveats,
+    timed=True,
 )

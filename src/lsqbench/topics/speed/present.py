@@ -21,10 +21,16 @@ def _shapes(own: Table) -> list[str]:
     return [f"{rows:.0f} × {cols:.0f}" for rows, cols in zip(own["rows"], own["cols"], strict=True)]
 
 
-def _findings(view: View, rows: Table, best: Floats) -> Iterator[str]:
+def _speeds(routes: Table, own: Table, column: str = "seconds") -> Floats:
+    """Relative to the best route on each row's shape."""
+    laps = (routes.where(rows=rows, cols=cols) for rows, cols in zip(own["rows"], own["cols"], strict=True))
+    return np.array([np.fmin.reduce(lap["seconds"]) for lap in laps]) / own[column]
+
+
+def _findings(view: View, rows: Table, routes: Table) -> Iterator[str]:
     """For one count of threads. Each range of speeds starts with the worst shape."""
     for name, own in rows.groups("solver"):
-        speeds = best / own["seconds"]
+        speeds = _speeds(routes, own)
         if np.isnan(speeds).any():
             yield f"{view.label(name)} fails on {counted(np.isnan(speeds).sum(), 'shape')}"
         else:
@@ -39,17 +45,21 @@ def speed(canvas: Canvas) -> Words:
     for ax, (threads, rows) in zip(
         canvas.panels(len(races), 0.55, sharex=True, sharey=True), races.items(), strict=True
     ):
-        best = np.fmin.reduce([own["seconds"] for _, own in routes.where(threads=threads).groups("solver")])
+        rivals = routes.where(threads=threads)
+        shapes = _shapes(each_shape := rivals.where(solver=_ROUTES[0]))
         canvas.axes(ax, "speed, best LAPACK route = 1", log="x", title=counted(threads, "thread"))
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 3), numticks=12))
         ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
         ax.axvline(1, color="0.35", zorder=1)
         for name, own in rows.groups("solver"):
-            canvas.points(ax, best / own["seconds"], range(len(own)), canvas.label(name), **canvas.look(name))
+            places = list(map(shapes.index, _shapes(own)))
+            canvas.points(ax, _speeds(rivals, own), places, canvas.label(name), **canvas.look(name))
         bar = SERIES[1] | {"marker": "|", "markersize": canvas.style.font_size}
-        canvas.points(ax, best / own["limit_seconds"], range(len(own)), "estimated limit for QR", **bar)
-        canvas.name_rows(ax, _shapes(own))
-        ranges = list(_findings(canvas, rows, best))
+        canvas.points(
+            ax, _speeds(rivals, each_shape, "limit_seconds"), range(len(shapes)), "estimated limit for QR", **bar
+        )
+        canvas.name_rows(ax, shapes)
+        ranges = list(_findings(canvas, rows, rivals))
         findings.append(f"On {counted(threads, 'thread')}, from the worst shape to the best: {joined(ranges)}.")
     if "householder" in canvas.solvers:
         ours = table.where(solver="householder")
@@ -92,7 +102,9 @@ def _cases(rows: Table) -> list[str]:
 
 def kinds(canvas: Canvas) -> Words:
     table = canvas.results[KINDS_RACE]
-    if not len(table) or "refined" not in (canvas.style.solvers or ["refined"]):
+    if not len(table):
+        raise NoData("only the shapes of --shape were raced")
+    if "refined" not in (canvas.style.solvers or ["refined"]):
         raise NoData("it shows only the default solver")
     canvas.solvers["refined"] = None
     speeds, cases, findings = table["rival_seconds"] / table["seconds"], np.array(_cases(table)), []

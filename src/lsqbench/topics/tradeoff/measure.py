@@ -24,5 +24,5 @@ def tradeoff(study: Study) -> Iterator[TimedScore]:
 
 
 EXPERIMENT = Experiment(
-    "digits against time", [Measurement(TRADEOFF, tradeoff)], (Option.SOLVERS, Option.SEED, Option.QUICK)
+    "digits against time", [Measurement(TRADEOFF, tradeoff)], (Option.SOLVERS, Option.SEED, Option.QUICK), timed=True
 )

@@ -1,0 +1,68 @@
+"""Both errors against κ, and our gradients beside the paper's claim."""
+
+import math
+
+import numpy as np
+
+from lsqbench.plotting.canvas import Canvas
+from lsqbench.plotting.curves import draw_both_errors
+from lsqbench.plotting.exhibit import Chart, Text, Words
+from lsqbench.plotting.readings import at_kappa, each, extremes, measured, nearest, typical
+from lsqbench.plotting.view import View
+from lsqbench.prose import MISSING, Grid, counted, joined, number, whole
+from lsqbench.topics.randomised import COLS, DIRECT, FAMILY, GRADIENTS, PAPER_KAPPA, PAPER_RESIDUAL, RANDOMISED, ROWS
+from lsqbench.traits import Group
+
+_CLAIMS = {
+    DIRECT: "backward stable",
+    "sketch-precondition": "not backward stable",
+    "iterative-sketching": "not backward stable",
+    "spir": "backward stable",
+}
+_NORMS = r"$\|@X\| = \|@theta\| = 1$"
+
+
+def randomised(canvas: Canvas) -> Words:
+    rows = canvas.of_solvers(measured(canvas.require(canvas.results[RANDOMISED], Group.RANDOMISED)))
+    draw_both_errors(canvas, rows, guides=[1])
+    at = nearest(rows, PAPER_KAPPA)
+    return Words(
+        f"Forward and backward error on {canvas.design(FAMILY)} designs of {ROWS} × {COLS}, with {_NORMS} and "
+        r"$\|@r\| = 2@roundoff\,@kappa$, as in Figure 2 of Epperly, Meier and Nakatsukasa (arXiv 2406.03468).",
+        [
+            f"Forward errors at {at_kappa(at)}: {each(canvas, at, 'forward_error')}.",
+            f"Backward errors there: {each(canvas, at, 'backward_error')}.",
+        ],
+        extremes(canvas, at, "backward_error", "a backward error"),
+    )
+
+
+def claim(view: View) -> Words:
+    table = view.require(view.results[GRADIENTS], Group.RANDOMISED)
+    rows = view.of_solvers(table)
+    middle = {name: typical(own["gradient"]) for name, own in rows.groups("solver")}
+    ratios = {name: value / middle.get(DIRECT, math.nan) for name, value in middle.items()}
+    lines = [
+        (
+            view.label(name),
+            _CLAIMS.get(name, MISSING),
+            *map(number, (middle[name], own["gradient"].max(), ratios[name])),
+            whole(float(np.median(own["iterations"]))),
+        )
+        for name, own in rows.groups("solver")
+    ]
+    compared = [f"{view.label(name)} {number(ratio)}" for name, ratio in ratios.items() if name != DIRECT and ratio > 0]
+    return Words(
+        rf"$\|@X^T@r\|$, worked out exactly, over {counted(len(rows.distinct('seed')), 'problem')} of {ROWS} × {COLS} "
+        rf"with {_NORMS}, $@kappa$ = {number(PAPER_KAPPA)} and $\|@r\|$ = {number(PAPER_RESIDUAL)}. Epperly, Meier and "
+        "Nakatsukasa claim that SPIR is backward stable, so that this is as small as for QR, and that earlier "
+        "randomised solvers are not. Their SPIR takes an SVD of the sketch, and ours a QR.",
+        [f"Medians, as multiples of QR's: {joined(compared)}."] if compared else [],
+        grid=Grid(("solver", "the paper says", "median", "worst", "median / QR's", "iterations"), lines),
+    )
+
+
+EXHIBITS = (
+    Chart("randomised", "Can a randomised solver be stable?", randomised),
+    Text("randomised-claim", "Does the paper's claim hold?", claim),
+)

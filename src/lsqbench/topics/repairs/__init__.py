@@ -1,0 +1,1 @@
+"""Can the normal equations be repaired? It draws on the `accuracy` table."""

@@ -1,0 +1,35 @@
+"""The ways to win back the digits of the normal equations, each with the last κ at which it has one."""
+
+import math
+
+from lsqbench.plotting.canvas import KAPPA_LABEL, Canvas
+from lsqbench.plotting.curves import FORWARD_ERROR, draw_curves, solver_curves
+from lsqbench.plotting.exhibit import Chart, Words
+from lsqbench.plotting.readings import at_kappa, each, hard_problems, problems, reach, reaches
+from lsqbench.prose import number
+from lsqbench.topics.accuracy.selection import headline_rows
+from lsqbench.traits import Group
+
+_SPECIMENS = ("seminormal", "seminormal-corrected", "cholesky-qr2", "cholesky-qr3")
+
+
+def repairs(canvas: Canvas) -> Words:
+    rows = canvas.of_solvers(canvas.require(headline_rows(canvas), *_SPECIMENS), "cholesky", Group.REPAIRS)
+    (ax,), limits = canvas.panels(height=0.78), {name: reach(own) for name, own in rows.groups("solver")}
+    canvas.axes(ax, KAPPA_LABEL, FORWARD_ERROR)
+    curves = [
+        curve if math.isnan(limit) else curve._replace(label=f"{curve.label}, to {number(limit)}")
+        for curve, limit in zip(solver_curves(canvas, rows, "forward_error"), limits.values(), strict=True)
+    ]
+    draw_curves(canvas, {ax: curves}, rows.first("dtype"), guides=[1, 2])
+    hard, known = hard_problems(rows), sorted((name for name in limits if limits[name] > 0), key=limits.__getitem__)
+    ends = [f"{number(limits[name])} for {canvas.label(name)}" for name in dict.fromkeys(known[:1] + known[-1:])]
+    return Words(
+        f"Ways to win back the digits of the normal equations, on {problems(canvas, rows)}. The legend gives the last "
+        "$@kappa$ up to which each keeps a digit.",
+        [f"At {at_kappa(hard)}: {each(canvas, hard, 'forward_error')}.", reaches(canvas, rows)],
+        f"The last digit lasts to $@kappa$ = {', and '.join(ends)}." if ends else "None keeps a digit.",
+    )
+
+
+EXHIBITS = (Chart("repairs", "Can the normal equations be repaired?", repairs),)

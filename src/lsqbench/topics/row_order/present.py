@@ -1,0 +1,42 @@
+"""Digits against row weight, for each order."""
+
+import numpy as np
+
+from lsqbench.metrics import MAX_DIGITS
+from lsqbench.plotting.canvas import Canvas
+from lsqbench.plotting.exhibit import Chart, Words
+from lsqbench.plotting.readings import median_digits
+from lsqbench.prose import counted, joined, number, tenths
+from lsqbench.topics.row_order import ROW_ORDER, Order
+
+_SHOWN = ("cholesky", "householder", "householder-plain", "lapack-qr", "svd", "refined", "mgs-augmented")
+_TELLING_WEIGHT = 1e12
+
+
+def row_order(canvas: Canvas) -> Words:
+    rows = canvas.of_solvers(canvas.results[ROW_ORDER], *_SHOWN)
+    panels, weights = canvas.panels(2, 0.42, across=2, wide=True, sharey=True), np.unique(rows["weight"])
+    for ax, order in zip(panels, Order, strict=True):
+        canvas.axes(ax, "weight of the heavy rows", "correct digits" * (ax is panels[0]), "x", order, ticks=5)
+        ax.set(ylim=(-0.7, MAX_DIGITS + 0.7), yticks=range(0, 17, 4))
+        for name, own in rows.where(case=order).groups("solver"):
+            canvas.solver_line(ax, name, weights, np.array([median_digits(own.where(weight=w)) for w in weights]))
+    weight = weights[np.abs(np.log(weights / _TELLING_WEIGHT)).argmin()]
+    digits = {
+        name: [median_digits(own.where(case=order)) for order in Order]
+        for name, own in rows.where(weight=weight).groups("solver")
+    }
+    pairs = {name: f"{canvas.label(name)} {tenths(first)} and {tenths(last)}" for name, (first, last) in digits.items()}
+    opening = f"At a weight of {number(weight)}, digits with those rows first and last:"
+    if len(seeds := rows.distinct("seed")) > 1:
+        canvas.explain(f"Lines are medians of {len(seeds)} problems.")
+    return Words(
+        f"A Gaussian regression of {rows.first('rows'):.0f} × {rows.first('cols'):.0f}, with "
+        f"{counted(rows.first('heavy_rows'), 'row')} of $@X$ and $@y$ multiplied by a weight. The data determine the "
+        "answer as well at any weight, and it is the same in either order. A failure counts as no digit.",
+        [f"{opening} {joined(pairs.values())}."],
+        f"{opening} {pairs[max(digits, key=lambda name: np.ptp(digits[name]))]}.",
+    )
+
+
+EXHIBITS = (Chart("row-order", "Does the order of the rows matter?", row_order),)
