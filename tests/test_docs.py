@@ -16,7 +16,7 @@ from lsqbench.topics import experiments
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/studies.md"])
 def test_python_examples(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     text = "\n\n".join(re.findall(r"```pycon\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL))

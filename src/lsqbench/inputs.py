@@ -151,10 +151,11 @@ def require_real(name: str, value: object, least: float) -> None:
 
 def require_memory(rows: int, cols: int, copies: int) -> None:
     """Refuse at once a job that needs `copies` float64 arrays of this shape and cannot have them."""
+    if (needed := 8 * int(rows) * int(cols) * copies) < 2**24:  # asking takes longer than a small fit
+        return
     from lsqbench.memory import usable_bytes  # not needed by a plain solve, whose import time counts
 
-    needed, usable = 8 * int(rows) * int(cols) * copies, usable_bytes()
-    if needed > usable:
+    if needed > (usable := usable_bytes()):
         raise ValueError(
             f"{rows} rows × {cols} cols need about {needed / 1e9:,.1f} GB of memory, "
             f"and this process can have {usable / 1e9:.1f} GB"

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.linalg
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +16,17 @@ def test_kappa_is_near_its_target(family, kappa):
     assert lsqbench.condition_number(X) == pytest.approx(
         kappa, rel=1e-3 if FAMILIES[family].kind == "spectrum" else 0.5
     )
+
+
+@pytest.mark.parametrize("family", ["heavy-rows", "timestamps", "gaussian-kernel", "hilbert", "shaw"])
+@pytest.mark.parametrize("kappa", [1e5, 1e12])
+def test_the_harder_families_come_near_their_kappa(family, kappa):
+    problem = lsqbench.make_problem(200, most_columns(family, 20, kappa), kappa, family)
+    assert 0.05 * kappa < Reference(problem.X, problem.y).kappa_unit < 2 * kappa
+
+
+def test_hilberts_matrix_is_scipys():
+    np.testing.assert_array_equal(lsqbench.make_problem(9, 4, family="hilbert").X, scipy.linalg.hilbert(9)[:, :4])
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -38,7 +50,7 @@ def test_a_chosen_rank_is_exact(family, dtype, rank, cols, kappa):
     assert Reference(problem.X, problem.y).rank == rank
 
 
-@pytest.mark.parametrize("family", [name for name in FAMILIES if name not in FULL_RANK])
+@pytest.mark.parametrize("family", ["repeated-column", "dummy-trap"])
 def test_rank_deficient_families_lack_one(family):
     problem = lsqbench.make_problem(30, 8, family=family, dtype="float32")
     assert Reference(problem.X, problem.y).rank == 7
