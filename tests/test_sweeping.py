@@ -146,7 +146,7 @@ def test_a_guest_is_timed_alone_on_inputs_that_are_always_intact(monkeypatch):
         "lsqbench.measure.attempts.time", type("Clock", (), {"perf_counter": lambda: events.append("clock") or 0})
     )
     assert Stopwatch(1e-3).time_solver(choose_solvers([vandal])[-1], X, y.view(Noted)).coef.tolist() == [1, 1]
-    assert (X == np.eye(3, 2)).all()
+    assert (np.eye(3, 2) == X).all()
     assert events[-8:] == ["copy", "clock", ("call", True), "clock"] * 2
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lsqbench.problems.generate import Problem as Problem
     from lsqbench.problems.generate import make_problem as make_problem
     from lsqbench.regression import fit as fit
+    from lsqbench.regression.lstsq import lstsq as lstsq
     from lsqbench.regression.result import Fit as Fit
     from lsqbench.report.figures import figure as figure
     from lsqbench.results.scores import Score as Score
@@ -30,6 +31,7 @@ _HOMES = {
     "make_problem": "problems.generate",
     "Problem": "problems.generate",
     "fit": "regression",
+    "lstsq": "regression.lstsq",
     "Fit": "regression.result",
     "figure": "report.figures",
     "compare": "comparison",
@@ -46,6 +48,8 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
+    if name == "estimators":
+        return import_module(f"{__name__}.estimators")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import overload
 
 import numpy as np
@@ -12,18 +12,23 @@ from lsqbench import metrics
 from lsqbench.errors import BreakdownError
 from lsqbench.exact.reference import Reference, require_within_reach
 from lsqbench.frames import single_columns
-from lsqbench.inputs import Flags, Floats, as_regression, column_names, largest_magnitudes
+from lsqbench.inputs import Floats, as_regression, column_names, largest_magnitudes
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.scoring import Judge, forward_score
 from lsqbench.measure.timing import Stopwatch
 from lsqbench.prose import aligned, grid_as_html
+from lsqbench.regression.data import Data, Rows, as_weights
 from lsqbench.regression.geometry import NOTABLE_KAPPA
 from lsqbench.regression.result import Fit
 from lsqbench.regression.systems import System
 from lsqbench.results.schema import tabulate
 from lsqbench.results.scores import Score, Status
 from lsqbench.rounding import conversion_notes
+from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.external import Choices, choose_solvers
+from lsqbench.solvers.factor import weighed
+from lsqbench.solvers.refined import analyse, refined
+from lsqbench.solvers.registry import Solver
 from lsqbench.text import listed, printable
 from lsqbench.topics.comparison.grids import scores_grid
 from lsqbench.traits import Group
@@ -74,24 +79,31 @@ def compare(
     solvers: Choices = None,
     *,
     exact: bool = True,
+    weights: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     progress: Callable[[str], object] = lambda step: None,
 ) -> Comparison:
     """Score each solver against the exact solution. X is used as given.
 
     Names in `solvers` narrow the field, and functions join it; a dict gives each a label. With `exact=False`, for
-    problems too large for the exact reference, digits are counted against `refined`.
+    problems too large for the exact reference, digits are counted against `refined`. With `weights`, `refined` takes
+    them as they are, and every other solver gets the rows multiplied by their square roots.
     """
     design, target = as_regression(X, y)
-    rows, cols = design.shape
+    given = None if weights is None else as_weights(weights, X, y, len(target))
+    data = Rows.of(design, target[:, None], given, False, own=False).data(single_columns(X), given, False)
+    design, target = (weighed(A, data.weights).astype(A.dtype, copy=False) for A in data[:2])
+    (rows, cols), target = design.shape, target[:, 0]
     labels = list(names or column_names(X) or (f"x{j}" for j in range(cols)))
     if len(labels) != cols:
         raise ValueError(f"names has {len(labels)} entries but X has {cols} columns")
     if exact:
-        require_within_reach(rows, cols, "Go on without it with --no-exact (exact=False in Python)")
+        require_within_reach(
+            max(rows, cols) if given else rows, cols, "Go on without it with --no-exact (exact=False in Python)"
+        )
 
-    attempts, single, stopwatch = {}, single_columns(X), Stopwatch(budget=0.005)
-    for solver in (chosen.knowing(single) for chosen in choose_solvers(solvers, Group.STANDARD)):
+    attempts, stopwatch = {}, Stopwatch(budget=0.005)
+    for solver in (_told_of(data, chosen) for chosen in choose_solvers(solvers, Group.STANDARD)):
         progress(solver.name)
         if solver.square_workspace and cols > max(rows, _HOPELESS_GRAM):
             attempts[solver.name] = Attempt(Status.SKIPPED, note=f"XᵀX would be {cols} × {cols}, and singular")
@@ -101,16 +113,14 @@ def compare(
     progress("exact solution" if exact else "refined solution")
     truth: Reference | Fit
     if exact:
-        judge = Judge(design, target)
+        judge = Judge(data.X, data.Y[:, 0], data.weights)
         truth, scores = judge.truth, [judge.score(name, result) for name, result in attempts.items()]
     else:
-        truth, sizes = (
-            Fit(System(design.astype(np.float64, copy=False), target.astype(np.float64), None), None),
-            largest_magnitudes(design),
-        )
+        double = Data(data.X.astype(np.float64, copy=False), data.Y.astype(np.float64), None, data.weights)
+        truth, sizes = Fit(System(double), None), largest_magnitudes(design)
         scores = [forward_score(name, result, truth.coef, truth.rank, sizes) for name, result in attempts.items()]
-    in_double = design.itemsize == 8 and single is None
-    model = truth if isinstance(truth, Fit) and in_double else _default_fit(design, target, single)
+    in_double = design.itemsize == 8 and data.single is None
+    model = truth if isinstance(truth, Fit) and in_double else _default_fit(data)
     found = list(causes(design, truth, model))
 
     enough = round(-math.log10(metrics.unit_roundoff(target.dtype)) / 2)
@@ -153,8 +163,20 @@ def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[st
         yield f"Not safe: {', '.join(reasons)}."
 
 
-def _default_fit(X: Floats, y: Floats, single: Flags | None) -> Fit | None:
+def _told_of(data: Data, solver: Solver) -> Solver:
+    """Only the default can take weights as they are."""
+    if data.weights is None or solver.method is not refined:
+        return solver.knowing(data.single)
+
+    def weighted(*_: Floats) -> Answer:
+        found = analyse(data.X, data.Y, data.single, weights=data.weights)
+        return Answer(found.coef[0], found.rank)
+
+    return replace(solver, method=weighted)
+
+
+def _default_fit(data: Data) -> Fit | None:
     try:
-        return Fit(System(X, y, single), None)
+        return Fit(System(data), None)
     except BreakdownError:
         return None

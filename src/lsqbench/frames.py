@@ -64,12 +64,12 @@ def single_columns(X: Any) -> NDArray[np.bool_] | None:
     return single if single.any() else None
 
 
-def require_same_index(X: Any, y: Any) -> None:
+def require_same_index(X: Any, y: Any, first: str = "X", second: str = "y") -> None:
     """Rows are paired by position, which is not what a pandas user means if their labels differ."""
-    if not (_is_pandas(X, "DataFrame") and _is_pandas(y, "DataFrame", "Series")):
+    if not (_is_pandas(X, "DataFrame", "Series") and _is_pandas(y, "DataFrame", "Series")):
         return
     if not (X.index.equals(y.index) or X.index.tolist() == y.index.tolist()):  # the same labels in another type
         raise ValueError(
-            "the index of y differs from that of X; pass y.loc[X.index] to pair the rows by label, "
-            "or y.to_numpy() to pair them by position"
+            f"the index of {second} differs from that of {first}; pass {second}.loc[{first}.index] to pair the rows by "
+            f"label, or {second}.to_numpy() to pair them by position"
         )

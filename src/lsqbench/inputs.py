@@ -149,6 +149,12 @@ def require_real(name: str, value: object, least: float) -> None:
         raise ValueError(f"{name} must be finite and at least {least:g}, not {value}")
 
 
+def require_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def require_memory(rows: int, cols: int, copies: int) -> None:
     """Refuse at once a job that needs `copies` float64 arrays of this shape and cannot have them."""
     if (needed := 8 * int(rows) * int(cols) * copies) < 2**24:  # asking takes longer than a small fit

@@ -31,8 +31,8 @@ def times(matrix: fmpz_mat, vector: fmpq_mat) -> fmpq_mat:
     return fmpq_mat(matrix * numerators) / denominator
 
 
-def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
-    """Z and e with AᵀA = Z·4^e, for A = the blocks side by side.
+def exact_gram(*blocks: Floats, weights: Floats | None = None) -> tuple[fmpz_mat, int]:
+    """Z and e with AᵀWA = Z·4^e, for A = the blocks side by side, and weights of at most one.
 
     Turning every entry into a big integer would take minutes at a million rows. Instead each column
     is cut into slices of a few bits, whose products BLAS sums exactly.
@@ -43,7 +43,7 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     height = min(_BLOCK_ROWS, max(4096, 2**20 // len(tops)))
     for start in range(0, len(blocks[0]), height):
         rows = np.hstack([block[start : start + height] for block in blocks], dtype=np.float64)
-        for depth, total in _products(rows, tops).items():
+        for depth, total in _products(rows, tops, None if weights is None else weights[start : start + height]).items():
             by_depth[depth] += total
     deepest = max(by_depth, default=0)
     gram = np.zeros((len(tops), len(tops)), object)
@@ -53,20 +53,47 @@ def exact_gram(*blocks: Floats) -> tuple[fmpz_mat, int]:
     return fmpz_mat((gram << np.add.outer(shifts, shifts)).tolist()), int(tops.min()) - _SLICE_BITS * deepest // 2
 
 
-def _products(A: Floats, tops: NDArray[np.int32]) -> dict[int, NDArray[np.object_]]:
-    """Integer matrices P by depth, with (AᵀA)ᵢⱼ = Σ Pᵢⱼ·2^(topsᵢ + topsⱼ − 18·depth)."""
+def _products(A: Floats, tops: NDArray[np.int32], weights: Floats | None) -> dict[int, NDArray[np.object_]]:
+    """Integer matrices P by depth, with (AᵀWA)ᵢⱼ = Σ Pᵢⱼ·2^(topsᵢ + topsⱼ − 18·depth)."""
     slices = list(islice(_slices(A.copy(), tops), _MOST_SLICES + 1))
-    if len(slices) > _MOST_SLICES:
-        integers, exponent = as_integers(A, tops)
-        height, spare = divmod(2 * exponent, _SLICE_BITS)
-        product = [int(entry) << spare for entry in (integers.transpose() * integers).entries()]
-        return {-height: np.array(product, object).reshape(len(tops), -1)}
+    may_underflow = weights is not None and bool(slices) and (weights.min() < 2.0**-400 or slices[-1][0] > _MOST_SLICES)
+    if len(slices) > _MOST_SLICES or may_underflow:
+        return _big_products(A, tops, weights)
     sums: dict[int, Any] = defaultdict(int)
-    for i, (depth, left) in enumerate(slices):
-        for other, right in slices[i:]:
-            part = (left.T @ right).astype(np.int64)
-            sums[depth + other] += part if other == depth else part + part.T
+    if weights is None:
+        for i, (depth, left) in enumerate(slices):
+            for other, right in slices[i:]:
+                part = (left.T @ right).astype(np.int64)
+                sums[depth + other] += part if other == depth else part + part.T
+    else:
+        for word in _two_product(np.ldexp(A, -tops), weights[:, None]):
+            for other, right in _slices(word, 0 * tops):
+                for depth, left in slices:
+                    sums[depth + other] += (left.T @ right).astype(np.int64)
     return {depth: total.astype(object) for depth, total in sums.items()}
+
+
+def _big_products(A: Floats, tops: NDArray[np.int32], weights: Floats | None) -> dict[int, NDArray[np.object_]]:
+    integers, exponent = as_integers(A, tops)
+    weighted, shift = integers, 0
+    if weights is not None:
+        factors, shift = as_integers(weights[:, None])
+        weighted = fmpz_mat([[w * x for x in row] for w, row in zip(factors.entries(), integers.tolist(), strict=True)])
+    height, spare = divmod(2 * exponent + shift, _SLICE_BITS)
+    product = [int(entry) << spare for entry in (integers.transpose() * weighted).entries()]
+    return {-height: np.array(product, object).reshape(len(tops), -1)}
+
+
+def _two_product(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    """a·b rounded, and exactly what that lost (Dekker), if nothing underflows."""
+
+    def halves(x: Floats) -> tuple[Floats, Floats]:
+        spread = (2.0**27 + 1) * x
+        high = spread - (spread - x)
+        return high, x - high
+
+    (a1, a2), (b1, b2), product = halves(a), halves(b), a * b
+    return product, a2 * b2 - (((product - a1 * b1) - a2 * b1) - a1 * b2)
 
 
 def _slices(A: Floats, tops: NDArray[np.int32]) -> Iterator[tuple[int, Floats]]:

@@ -38,17 +38,18 @@ class Misfit(NamedTuple):
 class Reference:
     """The truth about a finite X and a one-dimensional y. Each fact is computed when first asked for."""
 
-    def __init__(self, X: Floats, y: Floats) -> None:
+    def __init__(self, X: Floats, y: Floats, weights: Floats | None = None) -> None:
+        """With positive `weights` of at most one, it is about √w·X and √w·y. A wide X then counts as singular."""
         rows, cols = X.shape
-        require_within_reach(rows, cols)
-        self.X, self._wide = X, rows < cols
+        require_within_reach(rows if weights is None else max(rows, cols), cols)
+        self.X, self._wide = X, rows < cols and weights is None
         # Scaling X and y alike changes none of the answers, so the power of two is dropped.
         if self._wide:
             self._X, self._y = _split(as_integers(np.column_stack([X, y]))[0], rows)
             self._gram = self._X * self._X.transpose()
             self._y_squared = _dot(self._y, self._y)
         else:
-            both = exact_gram(X, y[:, None])[0]
+            both = exact_gram(X, y[:, None], weights=weights)[0]
             self._gram, self._moments = _split(both, cols)
             self._y_squared = both[cols, cols]
 

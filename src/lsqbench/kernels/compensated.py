@@ -34,7 +34,7 @@ def distil(terms: Floats, count: int) -> None:
                 terms[i - 1, j], terms[i, j] = two_sum(terms[i - 1, j], terms[i, j])
 
 
-def _plus_product(words: list[Value], x: Value, factor: list[Value]) -> list[Value]:
+def plus_product(words: list[Value], x: Value, factor: list[Value]) -> list[Value]:
     """words + x·factor. Each word hands its rounding errors down to the next; only the last rounds."""
     result: list[Value] = []
     handed_down: list[Value] = []
@@ -57,7 +57,7 @@ def _subtract_column(
     factor = [-theta.broadcast(word, j) for word in range(count)]
     for row in code.loop(stop * 0, stop, LANES):
         code.prefetch(ahead + row * 8)
-        words = _plus_product([r.load(word, row) for word in range(count)], tile.load(col, row), factor)
+        words = plus_product([r.load(word, row) for word in range(count)], tile.load(col, row), factor)
         for word, value in enumerate(words):
             r.store(value, word, row)
 
@@ -68,7 +68,7 @@ def _dot_column(code: Code, tile: Array, col: Value, stop: Value, r: Array, sums
     total = [Variable(sums.load(word, j * LANES)) for word in range(count)]
     for row in code.loop(stop * 0, stop, LANES):
         residual = [r.load(word, row) for word in range(count)]
-        words = _plus_product([word.value for word in total], tile.load(col, row), residual)
+        words = plus_product([word.value for word in total], tile.load(col, row), residual)
         for variable, value in zip(total, words, strict=True):
             variable.value = value
     for word, variable in enumerate(total):

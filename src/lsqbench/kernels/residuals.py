@@ -14,6 +14,7 @@ from lsqbench.kernels.compensated import LANES, distil, dot_in_words, subtract_i
 from lsqbench.kernels.jit import allocating, allocating_part, for_any_layout, packed, part, strided
 from lsqbench.kernels.tiles import Queue, clear, fetch_nothing, load_problem, new_tile, plan_ahead
 from lsqbench.kernels.triangular import sum_of_squares
+from lsqbench.kernels.weights import weigh_exactly, weigh_residual, weights_type
 
 # y is scaled to 2^HEADROOM rather than to one, so that even the last words of θ do not underflow.
 HEADROOM = 300
@@ -62,7 +63,7 @@ def new_room(rows: int, rank: int, sides: int, count: int, scales: Floats) -> Ro
 
 @part
 def _one_side(
-    room: Room, basis: Exponents, stop: int, theta: Floats, side: int, gradients: Floats, words: Any
+    room: Room, basis: Exponents, stop: int, theta: Floats, side: int, gradients: Floats, factors: Any, words: Any
 ) -> float:
     """With y in r[0]: r ← y − Xθ, and Xᵀr is added to the side's sums, for the tile. Returns ‖r‖²."""
     _, tile, r, terms, lanes, queue = room
@@ -71,14 +72,17 @@ def _one_side(
     else:
         clear(r, 1, 0, stop)
         subtract_in_words(tile, basis, stop, theta, r, queue, words)
-    squares = sum_of_squares(r[0, :stop])
+    squares = found = sum_of_squares(r[0, :stop])
+    if factors is not None:
+        found = weigh_residual(r, stop, factors, words)
+        squares = 4 * found  # for the bound, since r is now up to four times as large
     if len(gradients):
         if len(words) <= 3:
             bound = math.sqrt(squares * min(sum_of_squares(tile[-1, :stop]), 1.0))  # on Σ|xr|, by Cauchy–Schwarz
             dot_anchored(tile, basis, stop, r, bound, terms, gradients[side], queue, words)
         else:
             dot_in_words(tile, basis, stop, r, lanes[side * len(words) : (side + 1) * len(words)], words)
-    return squares
+    return found
 
 
 @part
@@ -100,11 +104,14 @@ def residual_pass(
     squares: Floats,
     gradients: Floats,
     residuals: Floats,
+    weights: Any,
+    factors: Any,
     words: Any,
 ) -> None:
     """For [X Y]·diag(scales), each θ on the columns `basis`, and its target y: set `squares` to ‖r‖².
 
     If `gradients` is not empty it gets the words of Xᵀr, and if `residuals` is not, the first words of r.
+    With `weights` and room for their `factors`, both None otherwise, these are Σwr² and XᵀWr.
     Each θ gets the same arithmetic whichever others come with it.
     """
     height, tile, r, terms, lanes, queue = room
@@ -119,13 +126,15 @@ def residual_pass(
         load_problem(X, Y, top, count, 0, scales, tile)
         plan_ahead(X, Y, top + height, height, queue)
         clear(tile, 0, count, stop)
+        if weights is not None:
+            weigh_exactly(tile, len(scales), weights[top : top + count], factors)
         if len(words) <= 3:
             measure_rows(tile, basis, stop)
         fetching = len(targets) > 1
         for side in range(len(targets)):
             if targets[side] != SKIP:
                 _start_residual(tile, targets[side], X.shape[1] + side, stop, r)
-                squares[side] += _one_side(room, basis, stop, thetas[side], side, gradients, words)
+                squares[side] += _one_side(room, basis, stop, thetas[side], side, gradients, factors, words)
                 if fetching:  # again, it would only push this tile out of the cache
                     fetching = False
                     fetch_nothing(r, queue)
@@ -147,15 +156,24 @@ def _pass(
     squares: Floats,
     gradients: Floats,
     residuals: Floats,
+    weights: Any,
     words: Any,
 ) -> None:
     room = new_room(len(X), len(basis), len(gradients), len(words), scales)
-    residual_pass(room, X, Y, scales, basis, targets, thetas, squares, gradients, residuals, words)
+    if weights is None:
+        residual_pass(room, X, Y, scales, basis, targets, thetas, squares, gradients, residuals, None, None, words)
+    else:
+        factors = new_tile(2, room.height, scales)
+        residual_pass(
+            room, X, Y, scales, basis, targets, thetas, squares, gradients, residuals, weights, factors, words
+        )
 
 
 @functools.cache
-def compiled_pass(x_type: np.dtype[Any], y_type: np.dtype[Any], count: int) -> Callable[..., None]:
+def compiled_pass(x_type: np.dtype[Any], y_type: np.dtype[Any], count: int, weighted: bool) -> Callable[..., None]:
     """`residual_pass` for these precisions and this many words, in a room of its own."""
     vector, positions, stack = packed(FLOAT64, 1), packed(np.dtype(np.int64), 1), packed(FLOAT64, 3)
     data, words = (strided(x_type), strided(y_type), vector), numba.types.UniTuple(numba.int64, count)
-    return for_any_layout(_pass, *data, positions, positions, stack, vector, stack, stack, words)
+    return for_any_layout(
+        _pass, *data, positions, positions, stack, vector, stack, stack, weights_type(weighted), words
+    )

@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     guesses: Floats
     targets: Exponents
     squares: Floats
-    wanted: Floats
+    wanted: Floats  # ‖Re‖ to aim for, and in the end ‖r‖
     progress: Progress
 
 
@@ -76,7 +76,7 @@ def _refine(
     while going:
         for side in range(len(targets)):
             targets[side] = OWN if progress[side]["verdict"] == stopping.GO_ON else SKIP
-        residual_pass(room, X, Y, scales, basis, targets, thetas, squares, sums, sums[:0], words)
+        residual_pass(room, X, Y, scales, basis, targets, thetas, squares, sums, sums[:0], None, None, words)
         correction.solve_steps(R, sums, progress)
         correction.add_steps(thetas, sums, 1, progress)
         correction.last_bits(thetas, guesses, estimate, wanted)
@@ -90,6 +90,7 @@ def _finish(batch: Batch, thetas: Floats, rows: int, estimate: float, coef: Floa
     for side in range(len(thetas)):
         theta, state = thetas[side, 0], batch.progress[side]
         bound, fitted, least = state["bound"] * estimate, length(batch.R[cols + side]), state["least"]
+        batch.wanted[side] = least
         settled = state["verdict"] == stopping.DONE and bound <= stopping.AIM * stopping.reach(theta, exponents, rows)
         roundoff = 2.0**-53 if coef.itemsize == 8 else 2.0**-24
         if settled and not stopping.rounding_matters(absolute_sum(theta), least, fitted, roundoff):
@@ -105,7 +106,7 @@ def factor_batch(batch: Batch, work: Work, X: Floats, Y: Floats) -> None:
     clear(batch.R, 0, 0, X.shape[1])
     for j in range(len(batch.R)):
         batch.scales[j], batch.exponents[j] = 1.0, 0
-    fold_rows(work, 0, X, Y, batch.scales, False)
+    fold_rows(work, 0, X, Y, batch.scales, False, None, None)
 
 
 @part
@@ -118,8 +119,10 @@ def _all_finite(coef: Floats, first: int, last: int) -> bool:
 
 
 @allocating
-def _solve_all(X: Floats, Y: Floats, clear_below: float, first: int, last: int, coef: Floats, words: Any) -> Any:
-    (rows, cols), sides, finished = X.shape[1:], last - first, True
+def _solve_all(
+    X: Floats, Y: Floats, clear_below: float, first: int, last: int, coef: Floats, keep: bool, words: Any
+) -> Any:
+    (rows, cols), sides, finished = X.shape[1:], last - first, not keep
     batch = new_batch(cols, sides, sides)
     work, room = work_for(batch.R, rows), new_room(rows, cols, sides, 2, batch.scales)
     thetas, sums = np.empty((sides, 3, cols)), np.empty((sides, 2, cols))
@@ -142,15 +145,18 @@ def _solve_all(X: Floats, Y: Floats, clear_below: float, first: int, last: int, 
             for side in range(first, last):
                 coef[problem, 0, side] = NEEDS_DECISION
         finished &= _all_finite(coef[problem], first, last)
-    return None if finished else (batch.R, batch.exponents)
+    return None if finished else (batch.R, batch.exponents, batch.wanted)
 
 
 @functools.cache
 def small_solver(x_type: np.dtype[Any], y_type: np.dtype[Any], count: int) -> Callable[..., Any]:
-    """f(X, Y, clear_below, first, last, coef, words) solves a stack of tall problems for Y's columns first to last.
+    """f(X, Y, clear_below, first, last, coef, keep, words) solves a stack of tall problems for Y's columns first to last.
 
     It goes up to `count` words, and takes the rank as clear if `inverse_norm` is under `clear_below`. A side
-    that it leaves has a mark in `coef`. If there is one, it returns the last problem's [R QᵀY] and its exponents.
+    that it leaves has a mark in `coef`. If there is one, or with `keep`, it returns the last problem's
+    [R QᵀY], its exponents and each ‖r‖ in scaled units.
     """
     stacks, words = (strided(x_type, 3), strided(y_type, 3)), numba.types.UniTuple(numba.int64, count)
-    return for_any_layout(_solve_all, *stacks, numba.float64, numba.int64, numba.int64, packed(y_type, 3), words)
+    return for_any_layout(
+        _solve_all, *stacks, numba.float64, numba.int64, numba.int64, packed(y_type, 3), numba.boolean, words
+    )

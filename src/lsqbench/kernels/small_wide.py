@@ -51,7 +51,7 @@ def _refine_shortest(
     clear(terms[0], 0, 0, len(b))
     while progress[0]["verdict"] == stopping.GO_ON:
         if passes:  # at w = 0 there is nothing to subtract from b
-            residual_pass(room, A, A[:, :0], scales, basis, targets, w, squares, terms, theta, (0, 0))
+            residual_pass(room, A, A[:, :0], scales, basis, targets, w, squares, terms, theta, None, None, (0, 0))
         for i in range(len(b)):
             terms[0, 0, i], terms[0, 1, i], terms[0, 2, i] = b[i], terms[0, 0, i], terms[0, 1, i]
         correction.solve_steps(R, terms, progress)
@@ -62,11 +62,13 @@ def _refine_shortest(
                 wanted[0] = max(wanted[0], goal * abs(theta[0, 0, j]) * lengths[j])
             correction.assess(w, squares, wanted, estimate, stopping.shrinkage(len(b), estimate), progress)
         passes += 1
-    residual_pass(room, A, A[:, :0], scales, basis, targets, w, squares, terms[:0], theta, (0, 0))
+    residual_pass(room, A, A[:, :0], scales, basis, targets, w, squares, terms[:0], theta, None, None, (0, 0))
 
 
 @allocating
-def _solve_all_wide(X: Floats, Y: Floats, clear_below: float, first: int, last: int, coef: Floats, _: Any) -> bool:
+def _solve_all_wide(
+    X: Floats, Y: Floats, clear_below: float, first: int, last: int, coef: Floats, _: bool, __: Any
+) -> bool:
     rows, cols, left = X.shape[1], X.shape[2], False
     batch = new_batch(rows, 0, 1)
     work, room = work_for(batch.R, cols), new_room(cols, rows, 1, 2, batch.scales)
@@ -106,4 +108,6 @@ def _solve_all_wide(X: Floats, Y: Floats, clear_below: float, first: int, last: 
 def small_wide_solver(x_type: np.dtype[Any], y_type: np.dtype[Any]) -> Callable[..., Any]:
     """Called as `small_solver`'s is. Returns whether it has left any side."""
     stacks, words = (strided(x_type, 3), strided(y_type, 3)), numba.types.UniTuple(numba.int64, 2)
-    return for_any_layout(_solve_all_wide, *stacks, numba.float64, numba.int64, numba.int64, packed(y_type, 3), words)
+    return for_any_layout(
+        _solve_all_wide, *stacks, numba.float64, numba.int64, numba.int64, packed(y_type, 3), numba.boolean, words
+    )

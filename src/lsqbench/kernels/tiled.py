@@ -16,6 +16,7 @@ from lsqbench.kernels.jit import allocating, allocating_part, for_any_layout, ke
 from lsqbench.kernels.reflectors import PANEL
 from lsqbench.kernels.tiles import load_problem, new_tile, plan_ahead
 from lsqbench.kernels.triangular import absolute_sum
+from lsqbench.kernels.weights import weigh_roughly, weights_type
 
 
 @kernel
@@ -36,16 +37,21 @@ def work_for(R: Floats, rows: int) -> Work:
 
 
 @part
-def fold_rows(work: Work, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool) -> None:
+def fold_rows(
+    work: Work, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool, weights: Any, factors: Any
+) -> None:
     """Fold [X Y]·diag(scales) into R, of which `filled` rows are in use and the rest are zero.
 
-    `triangular` promises that X is upper triangular, and no taller than `filled`.
+    `triangular` promises that X is upper triangular, and no taller than `filled`. `weights`, and room for their
+    `factors`, may both be None.
     """
     R, rows = work.R, len(X)
     height = tile_size(rows, R.shape[1], R.itemsize)[0]
     for top in range(0, rows, height):
         stack = new_stack(R, filled, min(height, rows - top), top if triangular else 0)
         load_problem(X, Y, top, stack.rows, stack.left, scales, work.tile)
+        if weights is not None:
+            weigh_roughly(work.tile, len(R), weights[top : top + stack.rows], factors)
         plan_ahead(X, Y, top + height, height, work.queue)
         for group in range(stack.left, len(R), GROUP):
             fold_group(work, stack, group, stack.left, group + GROUP)
@@ -53,13 +59,19 @@ def fold_rows(work: Work, filled: int, X: Floats, Y: Floats, scales: Floats, tri
 
 
 @allocating
-def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool) -> bool:
-    fold_rows(work_for(R, len(X)), filled, X, Y, scales, triangular)
+def _absorb(R: Floats, filled: int, X: Floats, Y: Floats, scales: Floats, triangular: bool, weights: Any) -> bool:
+    work = work_for(R, len(X))
+    if weights is None:
+        fold_rows(work, filled, X, Y, scales, triangular, None, None)
+    else:
+        fold_rows(work, filled, X, Y, scales, triangular, weights, np.empty((1, work.tile.shape[1])))
     return in_safe_range(R)
 
 
 @functools.cache
-def absorber(x_type: np.dtype[Any], y_type: np.dtype[Any], working: np.dtype[Any]) -> Callable[..., bool]:
+def absorber(
+    x_type: np.dtype[Any], y_type: np.dtype[Any], working: np.dtype[Any], weighted: bool = False
+) -> Callable[..., bool]:
     """`fold_rows` for these precisions, with R for its first argument. Returns `in_safe_range(R)`."""
     problem = strided(x_type), strided(y_type), packed(working, 1)
-    return for_any_layout(_absorb, packed(working, 2), numba.intp, *problem, numba.boolean)
+    return for_any_layout(_absorb, packed(working, 2), numba.intp, *problem, numba.boolean, weights_type(weighted))

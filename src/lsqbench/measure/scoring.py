@@ -9,6 +9,7 @@ from lsqbench.exact.reference import Reference
 from lsqbench.inputs import Floats, largest_magnitudes
 from lsqbench.measure.attempts import Attempt, attempt
 from lsqbench.results.scores import Kind, Score
+from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.registry import Solver
 
 
@@ -35,8 +36,8 @@ def kind_of_answer(forward_error: float, fitted_error: float, dtype: str) -> Kin
 class Judge:
     """Scores answers to one problem against its exact solution."""
 
-    def __init__(self, X: Floats, y: Floats) -> None:
-        self.X, self.y, self.truth = X, y, Reference(X, y)
+    def __init__(self, X: Floats, y: Floats, weights: Floats | None = None) -> None:
+        self.X, self.y, self.truth = weighed(X, weights), weighed(y[:, None], weights)[:, 0], Reference(X, y, weights)
 
     @cached_property
     def _spectra(self) -> metrics.Spectra:

@@ -8,7 +8,7 @@ import numpy as np
 from lsqbench.inputs import FLOAT64, Floats
 from lsqbench.kernels.residuals import HEADROOM
 from lsqbench.kernels.stopping import U
-from lsqbench.solvers.factor import BLOCK_ENTRIES, factor
+from lsqbench.solvers.factor import BLOCK_ENTRIES, factor, weighed
 from lsqbench.solvers.refined.dependencies import independent_columns
 from lsqbench.solvers.refined.dependent import Dependent
 from lsqbench.solvers.refined.full_rank import Independent
@@ -104,7 +104,7 @@ class Geometry:
         if self.rank < min(problem.shape) or not self.has_gap:
             return math.inf
         if not isinstance(self._method, Independent):
-            return wide_condition(problem.matrix.X, unit_columns)
+            return wide_condition(weighed(problem.matrix.X, problem.matrix.weights), unit_columns)
         R, inverse = problem.columns, self._method.steering.inverse()
         if unit_columns:
             return _norm(R / lengths(R)[:, None]) * _norm(inverse * lengths(R))

@@ -39,18 +39,23 @@ class Predictor(NamedTuple):
         return float(self._matrix(X, y).residual_norms(self.theta)[0]) / float(self.scales[-1])
 
 
-def explained_share(y: Floats, fitted: Floats, residuals: Floats, centred: bool) -> float:
+def explained_share(y: Floats, fitted: Floats, residuals: Floats, centred: bool, weights: Floats | None) -> float:
     """R², from the two words of the fitted values. NaN if there is nothing to explain."""
+
+    def dot(a: Floats, b: Floats) -> float:
+        return float((a * b if weights is None else a * b * weights).sum())
+
     exponent = -exponents_of(largest_magnitudes(y[:, None]))
     y, (high, low), residuals = (times_power_of_two(values, exponent) for values in (y, fitted, residuals))
     if centred:  # on a mean of two words, so that its rounding does not count under a large offset
-        centre = y[0] + (y - y[0]).mean()
-        rest = (y - centre).mean()
+        start = y[0 if weights is None else weights.argmax()]
+        centre = start + np.average(y - start, weights=weights)
+        rest = np.average(y - centre, weights=weights)
         y, high, low = y - centre - rest, high - centre, low - rest
-    total, unexplained, explained = float((y * y).sum()), float((residuals * residuals).sum()), high + low
+    total, unexplained, explained = dot(y, y), dot(residuals, residuals), high + low
     if not total:
         return math.nan
     if unexplained < total / 2:
         return 1 - unexplained / total
     # 1 − RSS/TSS would cancel. TSS − RSS is Σe² + 2Σer, and the second sum is about zero.
-    return (float((explained * explained).sum()) + 2 * float((explained * residuals).sum())) / total
+    return (dot(explained, explained) + 2 * dot(explained, residuals)) / total

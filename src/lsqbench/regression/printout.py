@@ -1,8 +1,11 @@
 """A fit as text: its table, and a sentence for each thing that a reader could otherwise get wrong."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from lsqbench.prose import Grid, aligned, grid_as_html, literal
 from lsqbench.solvers.refined.solution import Norm
 from lsqbench.text import listed, printable
 
@@ -10,43 +13,81 @@ if TYPE_CHECKING:
     from lsqbench.regression.result import Fit
 
 
-def _label(column: int | str) -> str:
-    return f"x{column}" if isinstance(column, int) else printable(column)
+_FORMS = (".4g", ".4g", ".3g", ".4g", ".4g")  # of stderr, t, p and the interval's ends
+
+
+def _label(fit: "Fit", column: int | str) -> str:
+    if isinstance(column, str):
+        return printable(column)
+    return "intercept" if fit.has_intercept and column == 0 else f"x{column}"
+
+
+def _labels(fit: "Fit", columns: Sequence[int | str]) -> str:
+    return listed([_label(fit, column) for column in columns])
 
 
 def _remarks(fit: "Fit", ridge: float) -> Iterator[str]:
     if fit.dependent_columns:
         how = "Dependent to working precision" if fit.rank_lowered else "Dependent, exactly or to rounding"
-        yield f"* {how}, so not identifiable: {listed(list(map(_label, fit.dependent_columns)))}."
+        yield f"* {how}, so not identifiable: {_labels(fit, fit.dependent_columns)}."
     if not fit.determined:
         yield "The coefficients are not determined, only the fit."
     if fit.norm == Norm.SCALED:
         why = "" if fit.rank_lowered else " The shortest in the units given would lose the fit to rounding."
         yield f"Of the coefficients that fit this well, these are the shortest with columns scaled alike.{why}"
     elif fit.dependent_columns and not ridge:
-        yield "This is the minimum-norm solution at that rank."
+        spared = ", with the intercept left out of the norm" * fit.has_intercept
+        yield f"This is the minimum-norm solution at that rank{spared}."
+    if fit.sigma2 == 0 and not fit.stderr.any():
+        yield "The fit is exact, so there is no error to test against."
+    if ridge:
+        yield "A ridge biases the coefficients, and t, p and the intervals do not allow for that."
     if fit.heavy_rows:
         yield "Some rows far outweigh the rest. That inflates κ, and is no fault of any column."
     if fit.nearly_dependent_columns:
-        yield f"Nearly dependent, the worst first: {listed(list(map(_label, fit.nearly_dependent_columns)))}."
+        yield f"Nearly dependent, the worst first: {_labels(fit, fit.nearly_dependent_columns)}."
 
 
-def describe(fit: "Fit", rows: int, ridge: float) -> str:
+class Printout(NamedTuple):
+    title: str
+    grid: Grid
+    after: list[str]
+
+    def as_text(self) -> str:
+        return "\n".join([self.title, *map(str.rstrip, aligned(self.grid)), *self.after])
+
+    def as_html(self) -> str:
+        return grid_as_html(self.grid, [self.title], self.after)
+
+
+def describe(fit: "Fit", rows: int, ridge: float, weighted: bool, dropped: int) -> Printout:
     columns: Sequence[int | str] = fit.names or range(len(fit.coef))
-    width, marked = max(len("column"), *(len(_label(column)) for column in columns)), set(fit.dependent_columns)
+    marked, numbers = (
+        set(fit.dependent_columns),
+        np.column_stack([fit.stderr, fit.tvalues, fit.pvalues, fit.conf_int()]),
+    )
+    lines = [
+        [
+            literal(_label(fit, column)),
+            str(value),
+            *map(format, row, _FORMS),
+            *["*" * (column in marked)] * bool(marked),
+        ]
+        for column, value, row in zip(columns, fit.coef, numbers, strict=True)
+    ]
     accuracy = (
         f"relative error of coef at most {fit.error_estimate:.1e}" if fit.determined else "no digit of coef is sure"
     )
-    lines = [
-        f"Least-squares fit: {rows} rows, {len(columns)} columns, rank {fit.rank}"
+    return Printout(
+        f"{'Weighted least' if weighted else 'Least'}-squares fit: {rows} rows"
+        + f" and {dropped} of weight zero" * (dropped > 0)
+        + f", {len(columns)} columns, rank {fit.rank}"
         + f", ridge {ridge:.6g}" * (ridge > 0),
-        f"{'column':<{width}} {'coef':>24} {'stderr':>12}",
-        *(
-            f"{_label(column):<{width}} {value!s:>24} {error:>12.4g}" + " *" * (column in marked)
-            for column, value, error in zip(columns, fit.coef, fit.stderr, strict=True)
-        ),
-        f"R² {fit.r2:.6g}{'' if fit.centred else ' (uncentred: the columns span no constant)'}, "
-        f"MSE {fit.mse:.6g}, σ² {fit.sigma2:.6g}",
-        f"κ {fit.kappa:.3g} ({fit.kappa_unit:.3g} with unit columns), {accuracy}",
-    ]
-    return "\n".join([*lines, *_remarks(fit, ridge)])
+        Grid(["column", "coef", "stderr", "t", "p", "2.5%", "97.5%", *[""] * bool(marked)], lines),
+        [
+            f"R² {fit.r2:.6g}{'' if fit.centred else ' (uncentred: the columns span no constant)'}, "
+            f"MSE {fit.mse:.6g}, σ² {fit.sigma2:.6g}, df_resid {fit.df_resid}",
+            f"κ {fit.kappa:.3g} ({fit.kappa_unit:.3g} with unit columns), {accuracy}",
+            *_remarks(fit, ridge),
+        ],
+    )

@@ -8,23 +8,32 @@ from numpy.typing import ArrayLike
 
 from lsqbench.inputs import Floats, as_design, column_names, require_finite
 from lsqbench.metrics import unit_roundoff
+from lsqbench.regression import inference
+from lsqbench.regression.data import Rows, copy_rows
 from lsqbench.regression.predictions import Predictor, explained_share
-from lsqbench.regression.printout import describe
+from lsqbench.regression.printout import Printout, describe
 from lsqbench.regression.systems import System
+from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.refined import analyse
 from lsqbench.solvers.refined.rank import CUTOFF, SINGLE
-from lsqbench.solvers.refined.scaled import lengths
+from lsqbench.solvers.refined.scaled import length_of, lengths
 
 
 class Fit:
     """A fitted linear model. Statistics describe `coef`, and are computed when first read; docs/api.md lists them."""
 
-    def __init__(self, system: System, names: tuple[str, ...] | None) -> None:
-        """Use `lsqbench.fit`, which checks the arguments."""
-        self._system, self._X, self._y, self.names = system, system.X, system.y, names
-        self.coef: Floats = system.coef.copy()
+    def __init__(
+        self, system: System, names: tuple[str, ...] | None, rows: Rows | None = None, unit: float = 1.0
+    ) -> None:
+        """Use `lsqbench.fit`, which checks the arguments. `rows` has any of weight zero, and `unit` is the weights'."""
+        data = system.data
+        self._system, self._X, self._y, self._weights, self._unit = system, data.X, data.Y[:, 0], data.weights, unit
+        self._rows = rows or Rows(data.X, data.Y, None)
+        self.has_intercept, self._given_names = data.intercept, names
+        self.names = ("intercept", *names) if names and data.intercept else names
+        self.coef: Floats = system.coef[0].copy()
         self.norm: str = system.norm.value
-        error, dtype = system.error, self.coef.dtype
+        error, dtype = float(system.errors[0]), self.coef.dtype
         if largest := float(np.abs(self.coef).max()):
             error += math.sqrt(len(self.coef)) * float(np.finfo(dtype).smallest_subnormal) / largest
         # Its own rounding, and that of the answer it is held against.
@@ -74,55 +83,85 @@ class Fit:
 
     @cached_property
     def _predictor(self) -> Predictor:
-        return Predictor.of(self._system.coef, self._y)
+        return Predictor.of(self._system.coef[0], self._rows.Y[:, 0])
+
+    @cached_property
+    def _unrounded(self) -> Floats | None:
+        """The residuals of θ itself, where rounding it changes no fitted value to speak of but could swamp them.
+
+        That is so in an exact fit, and where weights magnify a few rows.
+        """
+        system, y = self._system, self._y
+        if not self.determined or (self._weights is None and not system.fits_exactly):
+            return None
+        rounded, lost = self._predictor.residuals(self._X, y), system.words[0] - system.coef[0] + system.words[1]
+        found = np.zeros(len(y)) if system.fits_exactly else rounded - np.einsum("ij,j->i", self._X, lost)
+        sizes = np.abs(y, dtype=np.float64) + (np.median(np.abs(y[y != 0])) if y.any() else 0)
+        return found if (np.abs(found - rounded) <= unit_roundoff(y.dtype) ** 0.75 * sizes).all() else None
+
+    def _residuals(self) -> Floats:
+        """Of the rows that count."""
+        return self._predictor.residuals(self._X, self._y) if self._unrounded is None else self._unrounded.copy()
 
     @cached_property
     def residuals(self) -> Floats:
-        return self._predictor.residuals(self._X, self._y)
+        """y − Xθ, not weighted, for every row that was given."""
+        (X, Y, order), count = self._rows, len(self._y)
+        if order is None:
+            return self._residuals()
+        return self._rows.as_given(np.append(self._residuals(), self._predictor.residuals(X[count:], Y[count:, 0])))
 
     @cached_property
     def fitted(self) -> Floats:
-        return self._predictor.words(self._X)[0].copy()
+        return self._rows.as_given(self._predictor.words(self._rows.X)[0].copy())
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Xθ for new rows. A data frame's columns are matched by name."""
+        """Xθ for new rows, with any intercept added. A data frame's columns are matched by name."""
         design, names = as_design(X), column_names(X)
         require_finite("X", design)
-        if design.shape[1] != len(self.coef):
-            raise ValueError(f"X has {design.shape[1]} columns, but the fit has {len(self.coef)}")
-        if names and self.names and names != self.names:
-            if sorted(names) != sorted(self.names) or len(set(names)) < len(names):
-                raise ValueError(f"X has the columns {names}, but the fit has {self.names}")
-            design = design[:, [names.index(name) for name in self.names]]
-        return self._predictor.words(design)[0].copy()
+        own, cols = self._given_names, len(self.coef) - self.has_intercept
+        if design.shape[1] != cols:
+            beside = " beside its intercept" * self.has_intercept
+            raise ValueError(f"X has {design.shape[1]} columns, but the fit has {cols}{beside}")
+        if names and own and names != own:
+            if sorted(names) != sorted(own) or len(set(names)) < len(names):
+                raise ValueError(f"X has the columns {names}, but the fit has {own}")
+            design = design[:, [names.index(name) for name in own]]
+        return self._predictor.words(copy_rows(design, None, True) if self.has_intercept else design)[0].copy()
 
     @cached_property
     def _residual_norm(self) -> float:
-        return self._predictor.residual_norm(self._X, self._y)
+        """In the unit of the weights."""
+        if self._weights is None and self._unrounded is None:
+            return self._predictor.residual_norm(self._X, self._y)
+        return length_of(weighed(self._residuals()[:, None], self._weights))
 
     @property
     def mse(self) -> float:
-        return self._residual_norm * (self._residual_norm / len(self._y))
+        """Σwr²/Σw."""
+        total = len(self._y) if self._weights is None else float(self._weights.sum())
+        return self._residual_norm * (self._residual_norm / total)
 
     @property
-    def _freedom(self) -> float:
-        return len(self._y) - self.rank or math.nan
+    def df_resid(self) -> int:
+        """The rows that have weight, less the rank."""
+        return len(self._y) - self.rank
 
     @property
     def sigma2(self) -> float:
-        """RSS/(rows − rank); NaN if no degree of freedom is left."""
-        return self._residual_norm * (self._residual_norm / self._freedom)
+        """Σwr²/df_resid, the variance of a row of weight one; NaN if no degree of freedom is left."""
+        norm = self._residual_norm * self._unit
+        return norm * (norm / (self.df_resid or math.nan))
 
     @cached_property
     def r2(self) -> float:
         """Centred if the columns span a constant, else about zero. NaN if there is nothing to explain."""
-        fitted, residuals = self._predictor.words(self._X), self._predictor.residuals(self._X, self._y)
-        return explained_share(self._y, fitted, residuals, self.centred)
+        return explained_share(self._y, self._predictor.words(self._X), self._residuals(), self.centred, self._weights)
 
     @cached_property
     def centred(self) -> bool:
         """Whether the columns span a constant, so that `r2` is about the mean."""
-        X, single = self._X, self._system.single
+        X, single = self._X, self._system.data.single
         if any((X[:, j] == X[0, j]).all() for j in np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))):
             return True
         problem, _, _, (solution,) = analyse(X, np.ones((len(X), 1)), single)
@@ -132,17 +171,17 @@ class Fit:
     @cached_property
     def leverage(self) -> Floats:
         """The hat matrix's diagonal. It sums to the rank, or with ridge to the effective degrees of freedom."""
-        return self._system.leverage()
+        return self._rows.as_given(np.pad(self._system.leverage(), (0, len(self._rows.X) - len(self._y))))
 
     @cached_property
     def _covariance_root(self) -> Floats:
-        if math.isnan(self._freedom):
+        if not self.df_resid:
             return np.full((len(self.coef), 1), np.nan)
-        return self._system.covariance_root(self._residual_norm / math.sqrt(self._freedom))
+        return self._system.covariance_root(self._residual_norm / math.sqrt(self.df_resid))
 
     @cached_property
     def covariance(self) -> Floats:
-        """Of θ̂: σ²(XᵀX)⁻¹, with the pseudoinverse if rank-deficient, and σ²A⁻¹XᵀXA⁻¹ for A = XᵀX + λI."""
+        """Of θ̂: σ²G⁻¹ for G = XᵀWX, with the pseudoinverse if rank-deficient, and σ²A⁻¹GA⁻¹ for A = G + λI."""
         with np.errstate(over="ignore"):  # as in `sigma2`, a square that is too large is inf
             return self._covariance_root @ self._covariance_root.T
 
@@ -150,5 +189,25 @@ class Fit:
     def stderr(self) -> Floats:
         return lengths(self._covariance_root)
 
+    @cached_property
+    def tvalues(self) -> Floats:
+        return inference.t_values(self.coef, self.stderr)
+
+    @cached_property
+    def pvalues(self) -> Floats:
+        """Two-sided, for the hypothesis that a coefficient is zero."""
+        return inference.p_values(self.tvalues, self.df_resid)
+
+    def conf_int(self, alpha: float = 0.05) -> Floats:
+        """A row for each coefficient, with the ends of its 1 − alpha confidence interval."""
+        return inference.intervals(self.coef, self.stderr, self.df_resid, alpha)
+
+    def _printout(self) -> Printout:
+        ridge, dropped = self._system.ridge * self._unit * self._unit, len(self._rows.X) - len(self._y)
+        return describe(self, len(self._y), ridge, self._weights is not None, dropped)
+
     def __repr__(self) -> str:
-        return describe(self, len(self._y), self._system.ridge)
+        return self._printout().as_text()
+
+    def _repr_html_(self) -> str:
+        return self._printout().as_html()

@@ -1,6 +1,8 @@
 """Stacks of problems: X of shape (..., m, n), with y of shape (..., m) or (..., m, k)."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +11,8 @@ from lsqbench.inputs import Floats, as_floats, in_working_precision
 from lsqbench.solvers.registry import Solver
 
 
-def _as_targets(X: Floats, y: ArrayLike) -> Floats:
+def as_targets(X: Floats, y: ArrayLike, empty: bool = False) -> Floats:
+    """y for a stack, in the working precision. With `empty`, problems may have no rows, columns or sides."""
     target = as_floats("y", y)
     if target.shape[: X.ndim - 1] != X.shape[:-1] or target.ndim > X.ndim:
         wanted = ", ".join(map(str, X.shape[:-1]))
@@ -17,25 +20,31 @@ def _as_targets(X: Floats, y: ArrayLike) -> Floats:
             f"X is a stack of shape {X.shape}, so y must have shape ({wanted}) or ({wanted}, k), not {target.shape}. "
             "Nothing is broadcast; for one problem X must have two dimensions"
         )
-    if 0 in X.shape[-2:]:
+    if not empty and 0 in X.shape[-2:]:
         raise ValueError(f"X has no {'columns' if X.shape[-2] else 'rows'}: its shape is {X.shape}")
-    if 0 in target.shape[X.ndim - 1 :]:
+    if not empty and 0 in target.shape[X.ndim - 1 :]:
         raise ValueError(f"y has no columns: its shape is {target.shape}")
     return in_working_precision(target, X)
 
 
+@contextmanager
+def naming_the_problem(problem: int, stack: tuple[int, ...]) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:  # which a breakdown is too
+        index = ", ".join(map(str, np.unravel_index(problem, stack)))
+        raise type(error)(f"{error} (in problem [{index}] of the stack)") from error
+
+
 def solve_stack(solver: Solver, X: Floats, y: ArrayLike) -> Floats:
     """Each problem gets the answer that it would get alone."""
-    target, stack, (rows, cols) = _as_targets(X, y), X.shape[:-2], X.shape[-2:]
+    target, stack, (rows, cols) = as_targets(X, y), X.shape[:-2], X.shape[-2:]
     count, sides = math.prod(stack), target.shape[X.ndim - 1 :]
     X, target = X.reshape(count, rows, cols), target.reshape(count, rows, *sides)
     coef = solver.at_once(X, target) if solver.at_once and count else None
     if coef is None:
         coef = np.full((count, cols, *sides), np.nan, target.dtype)
     for problem in np.flatnonzero(~np.isfinite(coef).all(axis=tuple(range(1, coef.ndim)))).tolist():
-        try:
+        with naming_the_problem(problem, stack):
             coef[problem] = solver.run(X[problem], target[problem]).coef
-        except ValueError as error:  # which a breakdown is too
-            index = ", ".join(map(str, np.unravel_index(problem, stack)))
-            raise type(error)(f"{error} (in problem [{index}] of the stack)") from error
     return coef.reshape(*stack, cols, *sides)

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsqbench.errors import overflow
-from lsqbench.inputs import Flags, Floats, require_finite_problem
+from lsqbench.inputs import Exponents, Flags, Floats, require_finite_problem
 from lsqbench.kernels.stopping import U
 from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.factor import batch_of_sides
 from lsqbench.solvers.refined.choice import choose
 from lsqbench.solvers.refined.full_rank import solve_full_rank
 from lsqbench.solvers.refined.rank import SINGLE, clear_below
@@ -46,13 +47,37 @@ def refined(X: Floats, y: Floats, single: Flags | None = None) -> Answer:
     if unfinished:
         Y, left = stack[0], ~np.isfinite(coef[0]).all(axis=0)
         if len(X) >= cols and len(unfinished[0]) == cols + len(left) and unfinished[1].any():  # R is whole, and safe
-            found = _analysed(scaled(X, Y, *unfinished), single, Y.dtype)
+            found = _analysed(scaled(X, Y, *unfinished[:2]), single, Y.dtype)
             coef[0] = found.coef.T
         else:
             require_finite_problem(X, y)
             found = analyse(X, Y if left.all() else Y[:, left], single)
             coef[0][:, left] = found.coef.T
     return Answer(coef[0, :, 0] if y.ndim == 1 else coef[0], found.rank if unfinished else min(len(X), cols))
+
+
+class Outcome(NamedTuple):
+    """An answer, with what the solver learnt on the way. `R`, `exponents` and `least` are as in scaled units."""
+
+    coef: Floats  # columns × sides
+    rank: int
+    is_shortest: bool  # determined, and of the least norm in the user's units
+    R: Floats
+    exponents: Exponents
+    least: Floats
+
+
+def examined(X: Floats, Y: Floats, single: Flags | None) -> Outcome:
+    """The coefficients that `refined` gives."""
+    small, (rows, cols) = small_solver_for(X.shape, X.dtype, Y.dtype, single is not None), X.shape
+    if small and rows >= cols and Y.shape[1] <= batch_of_sides(cols):
+        coef, kept = small.solve(X[None], Y[None], keep=True)
+        if np.isfinite(coef).all():
+            return Outcome(coef[0], cols, True, *kept)
+    found = analyse(X, Y, single)
+    least = np.array([solution.least[side] for side, solution in enumerate(found.solutions)])
+    is_shortest = bool(np.isfinite(found.errors).all())
+    return Outcome(found.coef.T, found.rank, is_shortest, found.problem.R, found.problem.exponents, least)
 
 
 def refined_at_once(X: Floats, y: Floats) -> Floats | None:
@@ -64,9 +89,20 @@ def refined_at_once(X: Floats, y: Floats) -> Floats | None:
     return coef[:, :, 0] if y.ndim == 2 else coef
 
 
-def analyse(X: Floats, Y: Floats, single: Flags | None = None, dtype: np.dtype[Any] | None = None) -> Analysis:
-    """Solve for each column of Y, in float64 whatever the input's precision, and round to `dtype` or Y's."""
-    return _analysed((factored if len(X) >= X.shape[1] else copied)(X, Y), single, dtype or Y.dtype)
+def analyse(
+    X: Floats,
+    Y: Floats,
+    single: Flags | None = None,
+    dtype: np.dtype[Any] | None = None,
+    weights: Floats | None = None,
+    intercept: bool = False,
+) -> Analysis:
+    """Solve for each column of Y, in float64 whatever the input's precision, and round to `dtype` or Y's.
+
+    `weights` lie between 1e-300 and one. With `intercept`, the first column is spared the minimum norm.
+    """
+    problem = (factored if len(X) >= X.shape[1] else copied)(X, Y, weights)
+    return _analysed(problem._replace(intercept=True) if intercept else problem, single, dtype or Y.dtype)
 
 
 def _analysed(problem: Scaled, single: Flags | None, dtype: np.dtype[Any]) -> Analysis:

@@ -26,18 +26,22 @@ class Dependent(NamedTuple):
     dependencies: Dependencies
     units: Exponents  # of X's columns
     norm_units: Exponents  # the same, or zeros for the norm in scaled units
+    lift: Exponents  # `Scaled.lift`, or zeros for that norm
     tied: Exponents  # places in the basis of the columns that take part in a dependency
     equations: Equations | None  # [I C] for those. None if the only other columns are zero
 
     @classmethod
-    def of(cls, dependencies: Dependencies, units: Exponents, norm: Norm) -> "Dependent | None":
+    def of(cls, dependencies: Dependencies, problem: Scaled, norm: Norm) -> "Dependent | None":
         tied, C = np.flatnonzero(dependencies.ties.any(axis=0)), dependencies.C
-        found = cls(dependencies, units, units * (norm == Norm.USER), tied, None)
+        units, as_given = problem.units, norm == Norm.USER
+        found = cls(dependencies, units, units * as_given, problem.lift * as_given, tied, None)
         if not len(tied):
             return found
         words = np.zeros((C.shape[1], len(tied), len(tied) + len(C)))
         words[0, :, : len(tied)], words[:, :, len(tied) :] = np.eye(len(tied)), C[:, :, tied].transpose(1, 2, 0)
-        equations = Equations.from_words(words[words.any(axis=(1, 2))], found.norm_units[found.involved])
+        equations = Equations.from_words(
+            words[words.any(axis=(1, 2))], found.norm_units[found.involved], found.lift[found.involved]
+        )
         return None if equations is None else found._replace(equations=equations)
 
     @property
@@ -51,7 +55,7 @@ class Dependent(NamedTuple):
         words = np.zeros((len(z), 2, len(self.units)))
         words[:, :, basis] = times_power_of_two(z[:, :2], shifts[:, None, basis])
         if self.equations is not None:
-            involved, extra = self.involved, (self.norm_units - self.units)[self.involved]
+            involved, extra = self.involved, (self.norm_units + self.lift - self.units)[self.involved]
             # Only the columns' ratios count, so take the unit in which nothing overflows before θ does.
             found, errors = self.equations.solve(z[:, :, self.tied], exponents + extra.min())
             words[:, :, involved] = times_power_of_two(found, extra - extra.min())
@@ -83,11 +87,12 @@ class Dependent(NamedTuple):
 def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs: Floats) -> Iterator[Solution]:
     """The shortest θ in the user's units, then in scaled units. `judged` are the columns that gave the pivots."""
     (rows, cols), units = problem.shape, problem.units
-    pivots = in_large_units(judged, roundoffs, soundest, units)
+    lifted = units + problem.lift
+    pivots = in_large_units(judged, roundoffs, soundest, lifted)
     shortest, longest = units[pivots.basis].min(), units[np.append(pivots.basis, pivots.others)].max()
     # The norm weighs an error in C by the square of the ratio of units.
     dependencies = find_dependencies(
-        problem, pivots, roundoffs, 2 * (units[pivots.others] - shortest).clip(0) + MARGIN_BITS
+        problem, pivots, roundoffs, 2 * (lifted[pivots.others] - shortest).clip(0) + MARGIN_BITS
     )
     if dependencies is None:
         return
@@ -99,7 +104,7 @@ def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs
         unfitted = lengths(problem.projected - np.einsum("ki,ij->kj", z[:, 0], problem.R[pivots.basis]))
         floors = np.sqrt(np.maximum(least - unfitted, 0) * (least + unfitted))
     for norm in Norm:
-        if method := Dependent.of(dependencies, units, norm):
+        if method := Dependent.of(dependencies, problem, norm):
             words, errors = method.spread(z[:, :-1], problem.exponents[cols:])
             errors = errors + AIM + method.openness(words[:, 0], least, problem.shifts)
             words[np.isinf(bounds)] = np.nan

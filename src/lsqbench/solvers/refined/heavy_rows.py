@@ -1,7 +1,7 @@
 """A few rows that outweigh the rest make X look singular, though every coefficient is determined.
 
 To judge the rank they are scaled down. Rows that are lighter than most are never scaled up: after
-centring, those hold only rounding errors.
+centring, those hold only rounding errors. But weights that are given as such are all left out.
 """
 
 import functools
@@ -15,6 +15,8 @@ from lsqbench.solvers.refined.passes import THREAD_WORK
 from lsqbench.solvers.refined.scaled import Scaled, exponents_of, lengths, times_power_of_two
 from lsqbench.solvers.threads import row_shares, side_by_side
 
+_EVEN_WEIGHTS = 2.0**-10
+
 
 def balanced_columns(problem: Scaled) -> Floats | None:
     """R, with unit columns, of X with its heavy rows scaled down. None if it has none."""
@@ -25,9 +27,13 @@ def balanced_columns(problem: Scaled) -> Floats | None:
         return row_survey(X.dtype)(X[share], scales, counts := np.zeros(2 * RANGE, np.int64)), counts
 
     solids, tallies = zip(*side_by_side(survey, row_shares(rows, min(X.size // THREAD_WORK, rows))), strict=True)
-    ordinary = ordinary_size(functools.reduce(np.add, tallies), max(solids), cols)
+    counts = functools.reduce(np.add, tallies)
+    ordinary = ordinary_size(counts, max(solids), cols)
     if ordinary == RANGE:
-        return None
+        weights = problem.matrix.weights
+        if weights is None or weights.min() > _EVEN_WEIGHTS:
+            return None
+        ordinary = int(np.flatnonzero(counts)[-1]) - RANGE
 
     def block(run: slice) -> Floats:
         A = X[run] * scales

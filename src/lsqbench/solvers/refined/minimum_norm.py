@@ -15,7 +15,7 @@ from lsqbench.kernels.residuals import HEADROOM, SKIP, ZEROS
 from lsqbench.kernels.stopping import AIM
 from lsqbench.solvers.refined.iteration import refine, without_noise
 from lsqbench.solvers.refined.passes import Matrix, Pass
-from lsqbench.solvers.refined.scaled import exponents_of, factored, times_power_of_two
+from lsqbench.solvers.refined.scaled import LIFT, exponents_of, factored, times_power_of_two
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
 _ABSENT = -(2**20)
@@ -33,14 +33,16 @@ class Equations(NamedTuple):
     weights: Floats  # the sizes of A's columns, the largest one
 
     @classmethod
-    def from_words(cls, words: Floats, units: Exponents) -> "Equations | None":
-        """A is the sum of `words`, with column j multiplied by 2^units[j]. None if its rows look dependent."""
+    def from_words(cls, words: Floats, units: Exponents, lift: Exponents) -> "Equations | None":
+        """A is the sum of `words`, with column j multiplied by 2^(units + lift)[j]. None if its rows look dependent."""
+        # A lifted coefficient is wanted in its own units, in which it may be far the largest.
+        units, closer = units + lift, max(int(lift.max()) - LIFT, 0)
         exponents = _top_exponents(words[0], units)
         layers = times_power_of_two(words, units - exponents[:, None]).transpose(0, 2, 1)
         top = factored(layers[0], layers[0, :, :0])
         transposed = Matrix.in_layers(layers, top.matrix.scales)
         steering = steering_for(transposed, Steering.by(top.R))
-        weights = times_power_of_two(np.ones(len(units)), units - units.max())
+        weights = times_power_of_two(np.ones(len(units)), units - units.max() - closer)
         return None if steering is None else cls(transposed, exponents + top.exponents, steering, weights)
 
     def solve(self, b: Floats, exponents: Exponents) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.residuals import OWN, SKIP, ZEROS, compiled_pass
+from lsqbench.solvers.factor import weights_of
 from lsqbench.solvers.threads import in_shares, row_shares, side_by_side
 
 THREAD_WORK = 250_000  # terms of a two-word pass that repay the waking of a thread
@@ -25,7 +26,8 @@ class Pass(NamedTuple):
 class Matrix(NamedTuple):
     """The columns `basis` of X·diag(scales), none longer than one, beside Y, whose scales follow X's.
 
-    A matrix that needs several words has them side by side in X, as `layers`.
+    A matrix that needs several words has them side by side in X, as `layers`. With `weights`, each row is also
+    multiplied by √w, exactly.
     """
 
     X: Floats
@@ -33,6 +35,7 @@ class Matrix(NamedTuple):
     scales: Floats
     basis: Exponents
     layers: int = 1
+    weights: Floats | None = None  # between 1e-300 and one
 
     @classmethod
     def of(cls, X: Floats, scales: Floats | None = None, layers: int = 1) -> "Matrix":
@@ -45,10 +48,12 @@ class Matrix(NamedTuple):
         return cls.of(np.hstack(list(words)), None if scales is None else np.tile(scales, len(words)), len(words))
 
     def on_rows(self, rows: slice) -> "Matrix":
-        return self._replace(X=self.X[rows], Y=self.Y[rows])
+        return self._replace(X=self.X[rows], Y=self.Y[rows], weights=weights_of(rows, self.weights))
 
     def times(self, thetas: Floats, words: int = 0) -> Floats:
-        """The first words of Xθ for each θ: by default as many as it has."""
+        """The first words of Xθ for each θ: by default as many as it has. With weights, only the first is right."""
+        if self.weights is not None:
+            return self._replace(weights=None).times(thetas, words) * np.sqrt(self.weights)
         return self.sweep(-thetas, np.full(len(thetas), ZEROS), False, words or thetas.shape[1]).residuals
 
     def residual_norms(self, thetas: Floats) -> Floats:
@@ -72,14 +77,14 @@ class Matrix(NamedTuple):
         return found._replace(gradients=found.gradients.reshape(sides, -1, rank)) if gradients else found
 
     def _over_batches(self, thetas: Floats, targets: Exponents, gradients: bool, residuals: int, threads: int) -> Pass:
-        X, Y, scales, basis, _ = self
+        X, Y, scales, basis, _, weights = self
         sides, count, cols = len(thetas), thetas.shape[1], X.shape[1]
         found = Pass(
             np.zeros(sides),
             np.zeros(thetas.shape) if gradients else _NOTHING,
             np.empty((sides, residuals, len(X))) if residuals else _NOTHING,
         )
-        run, words, from_y = compiled_pass(X.dtype, Y.dtype, count), (0,) * count, OWN in targets
+        run, words, from_y = compiled_pass(X.dtype, Y.dtype, count, weights is not None), (0,) * count, OWN in targets
         # Other targets take no room in the tile, so more of them can share the cost of loading it.
         size = _BATCH if from_y or count > 3 else min(8 * _BATCH, max(-(-sides // max(min(threads, 4), 1)), 8))
 
@@ -88,7 +93,17 @@ class Matrix(NamedTuple):
             if sides <= size or (targets[batch] != SKIP).any():
                 own = batch if from_y else slice(0)
                 factors = np.concatenate([scales[:cols], scales[cols:][own]])
-                run(X, Y[:, own], factors, basis, targets[batch], thetas[batch], *(out[batch] for out in found), words)
+                run(
+                    X,
+                    Y[:, own],
+                    factors,
+                    basis,
+                    targets[batch],
+                    thetas[batch],
+                    *(out[batch] for out in found),
+                    weights,
+                    words,
+                )
 
         in_shares(over, range(0, sides, size), threads)
         return found

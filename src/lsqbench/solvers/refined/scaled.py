@@ -13,14 +13,17 @@ from lsqbench.inputs import FLOAT64, Exponents, Floats, largest_magnitudes, requ
 from lsqbench.kernels.correction import equilibrate
 from lsqbench.kernels.residuals import HEADROOM
 from lsqbench.kernels.triangular import row_lengths
-from lsqbench.solvers.factor import factor
+from lsqbench.solvers.factor import factor, weighed
 from lsqbench.solvers.refined.passes import Matrix
+
+LIFT = 60  # bits by which an intercept is made longer than any other column. The norm sees their square
 
 
 class Scaled(NamedTuple):
     matrix: Matrix
     exponents: Exponents
     R: Floats  # [R QᵀY], stored by columns. Of a wide X that was not factored, [X Y] itself
+    intercept: bool = False  # the first column is spared the minimum norm
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -29,6 +32,13 @@ class Scaled(NamedTuple):
     @property
     def units(self) -> Exponents:
         return self.exponents[: self.shape[1]]
+
+    @property
+    def lift(self) -> Exponents:
+        """Powers of two that make an intercept's column so long that its coefficient counts for nothing in the norm."""
+        lift = np.zeros_like(self.units)
+        lift[0] = self.intercept * (self.units.max() - self.units[0] + LIFT)
+        return lift
 
     @property
     def columns(self) -> Floats:
@@ -48,8 +58,10 @@ class Scaled(NamedTuple):
         return self.matrix._replace(basis=basis)
 
     def y_lengths(self) -> Floats:
-        _, Y, scales, basis, _ = self.matrix
-        return np.minimum(lengths(Y.T) * scales[len(basis) :], math.sqrt(len(Y)) * 2.0**HEADROOM)  # if it overflows
+        _, Y, scales, basis, _, weights = self.matrix
+        return np.minimum(
+            lengths(weighed(Y, weights).T) * scales[len(basis) :], math.sqrt(len(Y)) * 2.0**HEADROOM
+        )  # if it overflows
 
 
 def times_power_of_two(values: Floats, exponents: Exponents) -> Floats:
@@ -80,20 +92,20 @@ def length_of(A: Floats) -> float:
     return float(lengths(A.reshape(1, -1))[0])
 
 
-def scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents) -> Scaled:
+def scaled(X: Floats, Y: Floats, R: Floats, exponents: Exponents, weights: Floats | None = None) -> Scaled:
     """From [R QᵀY] with its columns divided by 2^exponents. Takes both over."""
     scales = np.empty(len(R))
     equilibrate(R, exponents_of(largest_magnitudes(Y)) - HEADROOM, exponents, scales)
-    return Scaled(Matrix(X, Y, scales, np.arange(X.shape[1])), exponents, R)
+    return Scaled(Matrix(X, Y, scales, np.arange(X.shape[1]), 1, weights), exponents, R)
 
 
-def factored(X: Floats, Y: Floats) -> Scaled:
+def factored(X: Floats, Y: Floats, weights: Floats | None = None) -> Scaled:
     """Raises ValueError if a value is not finite."""
-    R, exponents = factor(X, Y, FLOAT64)
-    return scaled(X, Y, R, np.zeros(len(R), np.int64) if exponents is None else exponents.astype(np.int64))
+    R, exponents = factor(X, Y, FLOAT64, weights)
+    return scaled(X, Y, R, np.zeros(len(R), np.int64) if exponents is None else exponents.astype(np.int64), weights)
 
 
-def copied(X: Floats, Y: Floats) -> Scaled:
+def copied(X: Floats, Y: Floats, weights: Floats | None = None) -> Scaled:
     """For a wide X, of which R would be no smaller. Raises ValueError if a value is not finite."""
     R, exponents = np.empty((X.shape[1] + Y.shape[1], len(X))), np.zeros(X.shape[1] + Y.shape[1], np.int64)
     R[: X.shape[1]], R[X.shape[1] :] = X.T, Y.T
@@ -101,4 +113,6 @@ def copied(X: Floats, Y: Floats) -> Scaled:
         require_finite_problem(X, Y)
         exponents = exponents_of(largest_magnitudes(R.T))
         R = times_power_of_two(R, -exponents[:, None])
-    return scaled(X, Y, R, exponents)
+    if weights is not None:
+        R *= np.sqrt(weights)
+    return scaled(X, Y, R, exponents, weights)

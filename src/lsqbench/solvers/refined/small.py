@@ -26,19 +26,22 @@ class SmallSolver:
         run = small_solver(*types, 2) if self._tall else small_wide_solver(*types)
         self._variant: tuple[Any, tuple[int, ...]] = run, (0, 0)
 
-    def solve(self, X: Floats, Y: Floats) -> tuple[Floats, Any]:
+    def solve(self, X: Floats, Y: Floats, keep: bool = False) -> tuple[Floats, Any]:
         """Coefficients for a stack, and whether any is not finite. Those need `analyse`.
 
-        If so and X is tall, the second result is [R QᵀY] and its exponents, for a last problem and batch.
+        If so, or with `keep`, and X is tall, the second result is [R QᵀY], its exponents and each ‖r‖, for a last
+        problem and batch. With `keep` there is only one batch.
         """
         (run, words), (problems, _, sides) = self._variant, Y.shape
         coef = np.empty((problems, self._cols, sides), Y.dtype)
         left = (
-            run(X, Y, self._limit, 0, 1, coef, words) if problems == sides == 1 else self._share(X, Y, coef, run, words)
+            run(X, Y, self._limit, 0, sides, coef, keep, words)
+            if keep or problems == sides == 1
+            else self._share(X, Y, coef, run, words)
         )
         if left and self._tall and len(words) == 2 and NEEDS_WORDS in coef[:, 0]:
             self._variant = small_solver(*self._types, 3), (0, 0, 0)
-            return self.solve(X, Y)
+            return self.solve(X, Y, keep)
         return coef, left
 
     def _share(self, X: Floats, Y: Floats, coef: Floats, run: Any, words: tuple[int, ...]) -> Any:
@@ -47,7 +50,7 @@ class SmallSolver:
 
         def over(share: slice, threads: int = 1) -> Any:
             A, B, out, firsts = X[share], Y[share], coef[share], range(0, sides, batch)
-            left = in_shares(lambda j: run(A, B, limit, j, min(j + batch, sides), out, words), firsts, threads)
+            left = in_shares(lambda j: run(A, B, limit, j, min(j + batch, sides), out, False, words), firsts, threads)
             return next(filter(None, left), None)
 
         if threads < 2 or problems == 1:

@@ -72,7 +72,10 @@ def _equations(rows: Scaled, independent: Independent | None, units: Exponents) 
 
 
 def _transposed(problem: Scaled, norm: Norm) -> Scaled:
-    A = problem.matrix.X.T if norm == Norm.USER else problem.columns
+    """Without any weights, which independent rows do not feel."""
+    A = problem.matrix.X.T
+    if norm == Norm.SCALED:
+        A = problem.columns if problem.matrix.weights is None else times_power_of_two(A, -problem.units[:, None])
     return factored(A, A[:, :0])
 
 
@@ -88,8 +91,17 @@ def has_even_rows(problem: Scaled) -> bool:
     return bool(sizes.max() <= 2.0**_UNEVEN_ROWS * sizes.min(initial=np.inf, where=sizes > 0))
 
 
-def by_independent_rows(problem: Scaled) -> ByRows | None:
-    """For rows that are known to be independent, however nearly they are not."""
+def _in_words(problem: Scaled, words: Floats, mixing: Mixing | None = None) -> ByRows | None:
+    """For rows given as the sum of `words`, and for sparing an intercept."""
+    units, lift = _units(problem), problem.lift
+    equations = Equations.from_words(times_power_of_two(words, -units), units, lift)
+    return None if equations is None else ByRows(equations, -lift, mixing)
+
+
+def by_independent_rows(problem: Scaled, low: Floats | None) -> ByRows | None:
+    """For rows that are known to be independent, however nearly they are not. `low` is any second word of X."""
+    if problem.intercept or low is not None:
+        return _in_words(problem, problem.matrix.X[None] if low is None else np.array([problem.matrix.X, low]))
     rows, units = _transposed(problem, Norm.USER), _units(problem)
     steering = steering_for(rows.matrix, Steering.by(rows.R))
     equations = _equations(rows, steering and Independent(rows.matrix, steering), units)
@@ -120,7 +132,7 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     judged, spread, mixing = Norm.USER, int(np.ptp(units)), None
     independent = Independent(transposed(judged).matrix, Steering.by(transposed(judged).R))
     if independent.steering.inverse_norm >= clear_below(problem.shape[0], roundoff):
-        if spread > _UNEVEN_COLUMNS or not has_even_rows(problem):
+        if spread > _UNEVEN_COLUMNS or not has_even_rows(problem) or problem.matrix.weights is not None:
             return
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
         if (found := _dependent_rows(transposed(judged), roundoff, spread)) is None:
@@ -129,8 +141,12 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     basis = independent.matrix.basis
     for norm in Norm:
         rows, scaled = transposed(norm), norm == Norm.SCALED
-        own = independent if norm == judged else independent_columns(rows, basis, basis[:0])[0]
-        if equations := _equations(rows, own, units * (not scaled)):
-            method = ByRows(equations, units * scaled, mixing)
+        if problem.intercept and not scaled:
+            method = _in_words(problem, problem.matrix.X[None, basis], mixing)
+        else:
+            own = independent if norm == judged else independent_columns(rows, basis, basis[:0])[0]
+            equations = _equations(rows, own, units * (not scaled))
+            method = None if equations is None else ByRows(equations, units * scaled, mixing)
+        if method is not None:
             words, errors, least = method.solve(problem.matrix.Y)
             yield Solution(words, errors, least, least, len(basis), norm, method, not (mixing and mixing.miss))

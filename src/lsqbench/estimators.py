@@ -1,0 +1,60 @@
+"""The default solver as a scikit-learn estimator. This module alone needs that package."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lsqbench.frames import single_columns
+from lsqbench.inputs import Floats, require_flag, require_real
+from lsqbench.regression.data import Rows, as_weights
+from lsqbench.regression.systems import solved_system
+
+try:
+    from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError("lsqbench.estimators needs scikit-learn 1.6 or newer: pip install -U scikit-learn") from error
+
+_PRECISIONS = (np.float64, np.float32)
+
+
+class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Least squares to the last digit, in place of `sklearn.linear_model.LinearRegression`.
+
+    It minimises Σwᵢrᵢ² + ridge·‖coef_‖², so `ridge` is the `alpha` of scikit-learn's `Ridge`. The intercept is spared
+    the penalty, and with dependent features the minimum norm. After `fit` it has `coef_`, `intercept_`, and `rank_`,
+    which counts no intercept and with a ridge is None. It keeps no training data.
+    """
+
+    def __init__(self, *, fit_intercept: bool = True, ridge: float = 0.0) -> None:
+        self.fit_intercept = fit_intercept
+        self.ridge = ridge
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """y may have a column for each of several targets. A row of weight zero is left out."""
+        intercept = require_flag("fit_intercept", self.fit_intercept)
+        require_real("ridge", self.ridge, 0)
+        design, target = validate_data(self, X, y, dtype=_PRECISIONS, multi_output=True, y_numeric=True)
+        if hasattr(target, "toarray"):
+            raise TypeError("y is a sparse matrix; pass y.toarray()")
+        weights = None
+        if sample_weight is not None:  # paired by position, as everywhere in scikit-learn
+            given: Any = np.asarray(sample_weight)
+            weights = as_weights(
+                np.full(len(design), given) if given.ndim == 0 else given, None, None, len(design), "sample_weight"
+            )
+        Y = target.reshape(len(target), -1).astype(
+            np.float32 if target.dtype == design.dtype == np.float32 else np.float64
+        )
+        data = Rows.of(design, Y, weights, intercept, own=False).data(single_columns(X), weights, intercept)
+        system = solved_system(data, float(self.ridge), weights.unit if weights else 1.0)
+        coef = system.coef[0] if target.ndim == 1 else system.coef
+        self.coef_ = coef[..., intercept:].copy()
+        self.intercept_ = coef.T[0].copy() if intercept else 0.0
+        self.rank_ = None if self.ridge else system.geometry.rank - intercept
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=_PRECISIONS, reset=False) @ self.coef_.T + self.intercept_

@@ -1,0 +1,97 @@
+"""What is fitted: X with any intercept and without the rows of weight zero, Y, and the weights."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lsqbench import frames
+from lsqbench.inputs import FLOAT64, Flags, Floats, as_floats, require_finite, require_finite_problem
+from lsqbench.solvers.threads import in_shares
+
+LIGHTEST = 1e-300  # of the heaviest weight. Lighter ones count as this, which keeps every square within range
+
+
+class Weights(NamedTuple):
+    values: Floats  # of the rows that count, divided by unit², so that the heaviest is between ¼ and 1
+    unit: float  # a power of two
+    kept: Flags | None  # which of the rows that were given count. None if all do
+
+
+def as_weights(weights: ArrayLike, X: Any, y: Any, rows: int, name: str = "weights") -> Weights:
+    """`X` and `y` are as the user gave them, for their index."""
+    values = as_floats(name, weights).astype(FLOAT64, copy=False)
+    if values.shape not in ((rows,), (rows, 1)):
+        raise ValueError(f"{name} must have one entry for each of the {rows} rows, but has shape {values.shape}")
+    for labelled, label in ((X, "X"), (y, "y")):
+        frames.require_same_index(labelled, weights, label, name)
+    values = values.reshape(-1)
+    least, most = float(values.min()), float(values.max())
+    if not math.isfinite(least + most):
+        require_finite(name, values, weights)
+    if least < 0:
+        place = int(np.argmax(values < 0))
+        raise ValueError(f"{name} must not be negative, but {name}[{place}] is {values[place]:g}")
+    if not most:
+        raise ValueError(f"all {name} are zero, so no row is left to fit")
+    unit, kept = 2.0 ** -(-math.frexp(most)[1] // 2), values > 0 if least == 0 else None
+    values = values if kept is None else values[kept]
+    scaled = values * unit**-2 if 1e-150 < unit < 1e150 else values / unit / unit
+    return Weights(scaled if least / most > 4 * LIGHTEST else np.maximum(scaled, LIGHTEST, out=scaled), unit, kept)
+
+
+class Data(NamedTuple):
+    X: Floats
+    Y: Floats  # a column for each target
+    single: Flags | None = None  # the columns of a float64 X that were stored as float32
+    weights: Floats | None = None  # as `Weights.values`
+    intercept: bool = False  # the first column is one, and is spared the penalty and the minimum norm
+
+
+def copy_rows(X: Floats, order: NDArray[np.intp] | None, intercept: bool) -> Floats:
+    """On threads: touching fresh memory takes about as long as the solve."""
+    rows, cols = X.shape
+    copy, height = np.empty_like(X, shape=(rows, cols + intercept)), max(2048, 2**17 // cols)
+
+    def fill(top: int) -> None:
+        run = slice(top, top + height)
+        copy[run, intercept:] = X[run] if order is None else X.take(order[run], axis=0)
+        if intercept:
+            copy[run, 0] = 1
+
+    in_shares(fill, range(0, rows, height), X.size // 2**19)
+    return copy
+
+
+class Rows(NamedTuple):
+    """All that were given, with those of weight zero last."""
+
+    X: Floats
+    Y: Floats
+    order: NDArray[np.intp] | None  # each one's place among the given; None if it is its own
+
+    @classmethod
+    def of(cls, X: Floats, Y: Floats, weights: Weights | None, intercept: bool, own: bool) -> "Rows":
+        """With `own`, the caller's later edits cannot reach them."""
+        order = None
+        if weights is not None and weights.kept is not None:
+            order = np.concatenate([np.flatnonzero(weights.kept), np.flatnonzero(~weights.kept)])
+        read_only_file = isinstance(X.base, np.memmap) and X.base.mode == "r"
+        copied = intercept or order is not None or (own and not read_only_file)
+        return cls(copy_rows(X, order, intercept) if copied else X, Y.copy() if order is None else Y[order], order)
+
+    def data(self, single: Flags | None, weights: Weights | None, intercept: bool) -> Data:
+        count = len(self.X) if weights is None else len(weights.values)
+        if count < len(self.X):
+            require_finite_problem(self.X[count:], self.Y[count:])  # which the solver will not see
+        single = np.append(False, single) if intercept and single is not None else single
+        return Data(self.X[:count], self.Y[:count], single, weights and weights.values, intercept)
+
+    def as_given(self, values: Floats) -> Floats:
+        """A value for each of these rows, in the order in which they were given."""
+        if self.order is None:
+            return values
+        placed = np.empty_like(values)
+        placed[self.order] = values
+        return placed

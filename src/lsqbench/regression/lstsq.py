@@ -1,0 +1,141 @@
+"""`numpy.linalg.lstsq`'s interface on the default solver."""
+
+import math
+from contextlib import nullcontext
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lsqbench import frames
+from lsqbench.inputs import Flags, Floats, as_floats, in_working_precision, require_finite
+from lsqbench.solvers.factor import triangle_of
+from lsqbench.solvers.refined import Outcome, examined, refined_at_once
+from lsqbench.solvers.refined.scaled import times_power_of_two
+from lsqbench.solvers.stacks import as_targets, naming_the_problem
+from lsqbench.solvers.threads import one_thread
+
+_THREADED_SVD = 400  # columns from which BLAS's threads repay their spinning on the cores that ours need
+
+
+class _Found(NamedTuple):
+    """Of one real problem, or with leading axes of a stack."""
+
+    x: Floats  # columns × sides
+    residuals: Floats  # ‖r‖², for each side
+    rank: Any
+    values: Floats
+
+
+def _svd(A: Floats, vectors: Any) -> Any:
+    with nullcontext() if A.size < 2000 or min(A.shape) >= _THREADED_SVD else one_thread():
+        return np.linalg.svd(A, full_matrices=False, compute_uv=vectors)
+
+
+def _kept(values: Floats, rcond: float, copies: int) -> Any:
+    """How many singular values LAPACK's cut leaves. Each comes as `copies`, which stay or go together."""
+    cut = rcond if 0 < rcond < 1 else 2.0**-53
+    return copies * (values[..., ::copies] > cut * values[..., :1]).sum(axis=-1)
+
+
+def _cut(found: Outcome, R: Floats, top: int, rank: int) -> Floats:
+    """x at that rank by the SVD of R, which is in the unit 2^top."""
+    cols, (U, values, Vt) = R.shape[1], _svd(R, vectors=True)
+    parts, exponents = U.T @ found.R[cols:].T, found.exponents[cols:]
+    return times_power_of_two(Vt[:rank].T @ (parts[:rank] / values[:rank, None]), exponents - top)
+
+
+def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None, copies: int) -> _Found:
+    (rows, cols), sides = A.shape, B.shape[1]
+    if not A.size:
+        return _Found(np.zeros((cols, sides)), np.einsum("ij,ij->j", B, B), 0, np.zeros(0))
+    found = examined(A, B if sides else np.zeros((rows, 1), B.dtype), single)
+    top = int(found.exponents[:cols].max())
+    R = np.ldexp(found.R[:cols].T, found.exponents[:cols] - top)  # or a wide A itself
+    values, x, rank = _svd(R if rows >= cols else triangle_of(R.T), vectors=False), found.coef, found.rank
+    if rcond is not None and ((rank := _kept(values, rcond, copies)) != found.rank or not found.is_shortest):
+        x = _cut(found, R, top, rank)
+    with np.errstate(over="ignore"):
+        residuals = np.ldexp(found.least, found.exponents[cols:]) ** 2
+        return _Found(x[:, :sides], residuals[:sides], rank, np.ldexp(values, top))
+
+
+def _stack(A: Floats, B: Floats, rcond: float | None, copies: int) -> _Found:
+    """Small problems of full rank are solved in one call, and the rest one by one."""
+    stack, (rows, cols), sides = A.shape[:-2], A.shape[-2:], B.shape[-1]
+    count, full = math.prod(stack), min(rows, cols)
+    A, B = A.reshape(count, rows, cols), B.reshape(count, rows, sides)
+    x = refined_at_once(A, B) if A.size and B.size else None
+    done: Any = np.zeros(count, bool) if x is None else np.isfinite(x).all(axis=(1, 2))
+    x = np.empty((count, cols, sides)) if x is None else x
+    found = _Found(x, np.empty((count, sides)), np.full(count, full), np.empty((count, full)))
+    if done.any():
+        own = slice(None) if done.all() else done
+        double = A[own].astype(np.float64, copy=False)
+        found.values[own], misses = np.linalg.svd(double, compute_uv=False), B[own] - double @ x[own]
+        found.residuals[own] = np.einsum("pij,pij->pj", misses, misses)
+        if rcond is not None:
+            done[own] = _kept(found.values[own], rcond, copies) == full
+    for problem in np.flatnonzero(~done).tolist():
+        with naming_the_problem(problem, stack):
+            for whole, part in zip(found, _one(A[problem], B[problem], rcond, None, copies), strict=True):
+                whole[problem] = part
+    return _Found(*(whole.reshape((*stack, *whole.shape[1:])) for whole in found))
+
+
+def _parts(name: str, value: ArrayLike) -> tuple[Floats, Floats | None]:
+    """Real and imaginary."""
+    if not np.iscomplexobj(value) or hasattr(value, "toarray") or isinstance(value, np.ma.MaskedArray):
+        return as_floats(name, value), None
+    array = np.asarray(value)
+    return as_floats(name, array.real), as_floats(name, array.imag)
+
+
+def _check(A: Floats, B: Floats, rcond: object) -> None:
+    if A.ndim < 2:
+        raise np.linalg.LinAlgError(f"a must have at least two dimensions, but has shape {A.shape}")
+    if A.ndim == 2 and (B.ndim not in (1, 2) or len(B) != len(A)):
+        raise np.linalg.LinAlgError(f"Incompatible dimensions: a has shape {A.shape}, so b cannot have {B.shape}")
+    if rcond is not None and (not isinstance(rcond, Real) or math.isnan(rcond)):
+        raise TypeError(f"rcond must be a number or None, not {rcond!r}")
+
+
+def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, Floats, Any, Floats]:
+    """x, residuals, rank and singular values, as `numpy.linalg.lstsq` returns them.
+
+    With no `rcond`, x is the default solver's, and its rank does not depend on the columns' units. With one, singular
+    values up to `rcond` times the largest count as zero. `a` may be complex, or a stack as in `solve`.
+    """
+    (A, A_imaginary), (B, B_imaginary) = _parts("a", a), _parts("b", b)
+    _check(A, B, rcond)
+    frames.require_same_index(a, b, "a", "b")
+    (rows, cols), is_vector, copies = A.shape[-2:], B.ndim < A.ndim, 1 if A_imaginary is None else 2
+    B = as_targets(A, B, empty=True) if A.ndim > 2 else in_working_precision(B, A)
+    dtype, is_complex = B.dtype, A_imaginary is not None or B_imaginary is not None
+    real_A, real_B = A, B[..., None] if is_vector else B
+    if is_complex:  # [Re −Im; Im Re] has each singular value twice. A real A just gets twice the sides
+        imaginary = np.zeros_like(real_B) if B_imaginary is None else B_imaginary.reshape(real_B.shape)
+        real_B = np.concatenate([real_B, imaginary], axis=-copies)
+        real_A = A if A_imaginary is None else np.block([[A, -A_imaginary], [A_imaginary, A]])
+    try:
+        x, residuals, rank, values = (
+            _one(real_A, real_B, rcond, frames.single_columns(a), copies)
+            if A.ndim == 2
+            else _stack(real_A, real_B, rcond, copies)
+        )
+    except ValueError:
+        for name, part in (("a", A), ("a", A_imaginary), ("b", B), ("b", B_imaginary)):
+            if part is not None and part.size:
+                require_finite(name, part)  # in the user's own terms
+        raise
+    x = x.astype(dtype, copy=False)
+    if is_complex:
+        real, imaginary = np.split(x, 2, axis=-copies)
+        x, rank, values = real + 1j * imaginary, -(-rank // copies), values[..., ::copies]
+        residuals = residuals if copies == 2 else np.add(*np.split(residuals, 2, axis=-1))
+    if rows <= cols or (A.ndim == 2 and rank < cols):
+        residuals = residuals[..., :0]
+    elif A.ndim > 2:
+        residuals[rank < cols] = np.nan
+    return x[..., 0] if is_vector else x, residuals.astype(dtype), np.int32(rank), values.astype(dtype)
