@@ -92,10 +92,10 @@ class Fit:
         That is so in an exact fit, and where weights magnify a few rows.
         """
         system, y = self._system, self._y
-        if not self.determined or (self._weights is None and not system.fits_exactly):
+        if not self.determined or (self._weights is None and system.least != 0):
             return None
         rounded, lost = self._predictor.residuals(self._X, y), system.words[0] - system.coef[0] + system.words[1]
-        found = np.zeros(len(y)) if system.fits_exactly else rounded - np.einsum("ij,j->i", self._X, lost)
+        found = np.zeros(len(y)) if system.least == 0 else rounded - np.einsum("ij,j->i", self._X, lost)
         sizes = np.abs(y, dtype=np.float64) + (np.median(np.abs(y[y != 0])) if y.any() else 0)
         return found if (np.abs(found - rounded) <= unit_roundoff(y.dtype) ** 0.75 * sizes).all() else None
 
@@ -134,6 +134,8 @@ class Fit:
         """In the unit of the weights."""
         if self._weights is None and self._unrounded is None:
             return self._predictor.residual_norm(self._X, self._y)
+        if self.determined and self._system.least > 0 and not self._system.ridge:
+            return self._system.least  # θ's own: on a heavy row, its rounding could outweigh all the light ones
         return length_of(weighed(self._residuals()[:, None], self._weights))
 
     @property

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lsqbench.inputs import Floats, require_memory
+from lsqbench.inputs import Floats, largest_magnitudes, require_memory
 from lsqbench.regression.data import LIGHTEST, Data
 from lsqbench.regression.geometry import Geometry, wide_condition
 from lsqbench.solvers.factor import weighed
@@ -24,7 +24,8 @@ class System:
     """min Σw(y − Xθ)², for each column of Y. The statistics are for the first.
 
     `coef` has a row for each column of Y, and `errors` bound their relative errors but for their own rounding.
-    `words` are those of the first θ before it was rounded.
+    `words` are those of the first θ before it was rounded, and `least` is its residual, with any penalty: zero if
+    it cannot be told from zero.
     """
 
     ridge = 0.0  # in the unit of the data's weights
@@ -37,7 +38,7 @@ class System:
         X, Y, single, weights, intercept = posed
         problem, self.coef, self.errors, solutions = analyse(X, Y, single, self.data.Y.dtype, weights, intercept)
         self.norm, self.words = solutions[0].norm, solutions[0].words[0]
-        self.fits_exactly = bool(solutions[0].least[0] == 0)
+        self.least = float(solutions[0].least[0]) / float(problem.matrix.scales[X.shape[1]])
         self._geometry = Geometry(problem, solutions[0])
 
     @cached_property
@@ -64,12 +65,14 @@ class TallRidge(System):
     """X stacked on √λ·I, and y on zeros. An intercept has no such row."""
 
     def __init__(self, data: Data, ridge: float) -> None:
-        (rows, cols), weights, root = data.X.shape, data.weights, math.sqrt(ridge)
-        penalised = cols - data.intercept
+        (rows, cols), weights = data.X.shape, data.weights
+        penalised, root = cols - data.intercept, np.sqrt(ridge)
         require_memory(rows + cols, cols, copies=1 if rows >= cols else 4)
-        if weights is not None:  # which can carry what a power of two leaves of λ, so that nothing is rounded
-            root = 2.0 ** math.frexp(root)[1]
-            weights = np.concatenate([weights, np.full(penalised, ridge / root / root)])
+        if weights is not None:
+            # Then weights carry λ, unrounded. Rows as large as the data's show the solver that the rank is full.
+            sizes = largest_magnitudes(data.X)[data.intercept :].astype(np.float64)
+            root = np.ldexp(1.0, np.frexp(np.fmin(np.fmax(sizes, root), 1e145 * root))[1])
+            weights = np.concatenate([weights, ridge / root / root])
         stacked = np.zeros((rows + penalised, cols))
         stacked[:rows] = data.X
         np.fill_diagonal(stacked[rows:, data.intercept :], root)
@@ -89,7 +92,7 @@ def _slack(ridge: float, weights: Floats) -> tuple[Floats, Floats]:
 class WideRidge(System):
     """The shortest [θ; r√(w/λ)] with Xθ + r = y, which needs no cols × cols matrix. Of use only if it `fits`."""
 
-    fits_exactly = False
+    least = math.nan
 
     def __init__(self, data: Data, ridge: float) -> None:
         (rows, cols), Y, weights = data.X.shape, data.Y, data.weights
