@@ -85,7 +85,7 @@ def test_no_header(read, text):
         ("Prices\n" + BODY, "title or the header", {"skip": 1}),
         ("Prices, 2020, draft\n" + CLEAN, "--skip", {"skip": 1}),
         ("Prices, 2020\n" + CLEAN, "--skip", {"skip": 1}),
-        (CLEAN.replace(",", " "), "--sep", {"sep": " "}),
+        (CLEAN.replace(",", ":"), "--sep", {"sep": ":"}),
         (CLEAN.encode("utf-16"), "--encoding", {"encoding": "utf-16"}),
         (CLEAN.replace("age", "âge").encode("cp1252"), "--encoding", {"encoding": "cp1252"}),
     ],
@@ -188,7 +188,7 @@ def test_a_nist_file(read):
     [
         ("california/cal_housing.data", None, (20640, 9)),
         ("tables/winequality-red.csv", None, (1599, 12)),
-        ("tables/bike_day.csv", None, (731, 15)),
+        ("tables/bike_day.csv", None, (731, 16)),
         ("tables/gasoline.csv", "octane", (60, 402)),
         ("tables/meats.csv", "fat", (215, 104)),
         ("tables/cement.csv", None, (13, 5)),

@@ -1,10 +1,8 @@
-"""A text table's cells, as DuckDB splits them, and what each cell is: a number, missing, or text."""
+"""A table's cells, held by DuckDB, and what each cell is: a number, missing, or text."""
 
 import re
-import shutil
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -15,27 +13,56 @@ from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats
 from lsqbench.problems.files.dataset import TableOptions
+from lsqbench.problems.files.table import Column, Roles, Table
 from lsqbench.rounding import is_rounded_integer, may_be_rounded
 
-NUMBER = r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?"
+_NUMBER = r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?"
 _GROUPED = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 and 1.234 could be thousands
-MISSING = ("", "na", "nan", "?")
-HEAD_ROWS = 200
-_END = "\x1e"  # a last line, to show whether an open quote has swallowed the rest of the file
+_MISSING = ("", "na", "nan", "?")
 _SPACES = " \t\u00a0"
+HEAD_ROWS = 200
 
 RawRow = tuple[str | None, ...]  # None past the end of a short line
 
 
 def is_number(cell: str | None) -> bool:
-    return re.fullmatch(NUMBER, cell or "") is not None
+    return re.fullmatch(_NUMBER, cell or "") is not None
 
 
-class Column(NamedTuple):
-    numbers: Floats  # NaN where the cell is not a number
-    texts: list[str]  # the distinct cells that are neither numbers nor missing, in order of appearance
-    codes: NDArray[np.int32]  # each row's place in `texts`, or −1
-    rounded: NDArray[np.intp]  # the rows that hold an integer which no double equals
+def as_number(cell: str) -> float:
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def is_binary_number(kind: str) -> bool:
+    """Of DuckDB's types, those that it converts to the nearest double. Its decimals it does not."""
+    return kind.removeprefix("u") in ("tinyint", "smallint", "integer", "bigint", "float", "double")
+
+
+def quoted(text: str) -> str:
+    """As an SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def trimmed(cell: str) -> str:
+    """SQL for a cell without the spaces around it."""
+    return f"trim({cell}, '{_SPACES}')"
+
+
+def _plain(position: int) -> str:
+    """SQL for a column's numbers with the usual decimal mark and minus sign."""
+    return f"replace(replace(c{position}::VARCHAR, ',', '.'), '−', '-')"
+
+
+def brief_cause(error: duckdb.Error) -> str:
+    return " ".join(str(error).partition("\nLINE 1:")[0].splitlines()[:3])[:300]
+
+
+@contextmanager
+def open_database() -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+    """An empty one, and a temporary folder into which it may spill."""
+    with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as database:
+        database.execute("SET enable_progress_bar = false")
+        yield database, Path(folder)
 
 
 class Found(NamedTuple):
@@ -45,19 +72,27 @@ class Found(NamedTuple):
 
 
 class Cells:
-    """The non-blank rows of a file. Those before `start` are titles and header."""
+    """The table `cells` of a database, with columns c0, c1, ... of text or of binary numbers.
 
-    def __init__(self, database: Any, semicolons: bool) -> None:
-        self._database, self.semicolons, self.start = database, semicolons, 0
-        self.width = len(database.table("cells").columns)
+    The rows before `start` are titles and header.
+    """
+
+    def __init__(self, database: Any, options: TableOptions, usual_mark: str = ".") -> None:
+        self._database, self._chosen_mark, self._usual_mark, self.start = database, options.decimal, usual_mark, 0
+        self._types = [kind.id for kind in database.table("cells").types]
+        self.missing = (*_MISSING, *(mark.strip().lower() for mark in options.missing))
+        self.width = len(self._types)
         self.count: int = self._query("SELECT count(*) FROM cells")[0][0]
-        self.head: list[RawRow] = self._query(f"SELECT * FROM cells LIMIT {HEAD_ROWS}")
-        self.last: RawRow = (
-            self._query(f"SELECT * FROM cells LIMIT 1 OFFSET {max(self.count - 1, 0)}")[0] if self.count else ()
-        )
 
     def _query(self, sql: str) -> list[Any]:
         return self._database.execute(sql).fetchall()
+
+    @property
+    def _data(self) -> str:
+        return f"FROM cells WHERE rowid >= {self.start}"
+
+    def rows(self, first: int, count: int) -> list[RawRow]:
+        return self._query(f"SELECT * FROM cells LIMIT {count} OFFSET {first}")
 
     def find(self, columns: Iterable[int], condition: str) -> Found | None:
         """The first data cell in these columns that meets an SQL condition, in which {c} stands for the cell."""
@@ -67,23 +102,27 @@ class Cells:
             (Found(row, *hit) for row, hit in self._query(f"FROM ({hits}) WHERE hit IS NOT NULL LIMIT 1")), None
         )
 
-    def find_number_with(self, columns: Iterable[int], mark: str, decisive: bool) -> Found | None:
-        """A number that holds this mark; if `decisive`, one in which it cannot be grouping thousands."""
-        not_grouping = f" AND NOT regexp_full_match({{c}}, '{_GROUPED}')" if decisive else ""
-        return self.find(columns, f"contains({{c}}, '{mark}'){not_grouping}")
+    def table(self, places: dict[str, int], roles: Roles, reading: list[str]) -> Table:
+        """The columns that `roles` uses. `places` gives each name's position."""
+        parsed = self._columns([places[name] for name in roles.used], {places[name] for name in roles.categorical})
+        columns = dict(zip(roles.used, parsed, strict=True))
+        numeric = {places[name]: name for name, column in columns.items() if not column.texts}
+        self._check_decimal_mark({j: name for j, name in numeric.items() if self._types[j] == "varchar"}, reading)
+        return Table(columns, roles, reading)
 
-    @property
-    def _data(self) -> str:
-        return f"FROM cells WHERE rowid >= {self.start}"
+    def _is_missing(self, cell: str) -> str:
+        return f"lower({cell}) IN ({', '.join(map(quoted, self.missing))})"
 
-    def columns(self, positions: Sequence[int], as_text: Container[int]) -> Iterator[Column]:
+    def _columns(self, positions: Sequence[int], as_text: Container[int]) -> Iterator[Column]:
         """Each number becomes the nearest double, with either decimal mark."""
 
         def number(j: int) -> str:
             """NaN if missing, and NULL if text."""
-            numeric = "false" if j in as_text else f"regexp_full_match(c{j}, '{NUMBER}')"
-            value = f"{_plain(j)}::DOUBLE"
-            return f"CASE WHEN {numeric} THEN {value} WHEN lower(c{j}) IN {MISSING} THEN 'nan'::DOUBLE END AS c{j}"
+            if is_binary_number(self._types[j]):
+                return f"coalesce(c{j}::DOUBLE, 'nan'::DOUBLE) AS c{j}"
+            numeric = "false" if j in as_text else f"regexp_full_match(c{j}, '{_NUMBER}')"
+            missing = self._is_missing(f"c{j}")
+            return f"CASE WHEN {numeric} THEN {_plain(j)}::DOUBLE WHEN {missing} THEN 'nan'::DOUBLE END AS c{j}"
 
         parsed = self._database.execute(f"SELECT {', '.join(map(number, positions))} {self._data}").fetchnumpy()
         for j in positions:
@@ -93,79 +132,42 @@ class Cells:
                 words = self._database.execute(f"SELECT nfc_normalize(c{j}) AS c {self._data}").fetchnumpy()["c"]
                 codes[is_text] = [places.setdefault(word, len(places)) for word in words[is_text]]
             numbers = np.ma.filled(parsed[f"c{j}"], np.nan)
+            for mark in map(as_number, filter(is_number, self.missing)):  # -999 is also -999.0
+                with np.errstate(over="ignore"):
+                    numbers[numbers == (np.float32(mark) if self._types[j] == "float" else mark)] = np.nan
             yield Column(numbers, list(places), codes, self._rounded_rows(j, numbers))
 
     def _rounded_rows(self, position: int, numbers: Floats) -> NDArray[np.intp]:
-        large = np.flatnonzero(may_be_rounded(numbers))
-        if not large.size:
-            return large
+        large = np.flatnonzero(may_be_rounded(numbers) & np.isfinite(numbers))
+        if not large.size or self._types[position] in ("float", "double"):
+            return large[:0]
         texts = self._database.execute(f"SELECT {_plain(position)} AS c {self._data}").fetchnumpy()["c"]
         return large[list(map(is_rounded_integer, texts[large]))]
 
+    def _check_decimal_mark(self, names: dict[int, str], reading: list[str]) -> None:
+        """The number columns `names` must agree on one mark, and it must not be a thousands separator."""
 
-def _plain(position: int) -> str:
-    """SQL for a column's numbers with the usual decimal mark and minus sign."""
-    return f"replace(replace(c{position}, ',', '.'), '−', '-')"
+        def example(mark: str, decisive: bool = False) -> str | None:
+            """A number that holds this mark; if `decisive`, one in which it cannot be grouping thousands."""
+            tests = [f"contains({{c}}, '{mark}')"]
+            tests += [f"NOT regexp_full_match({{c}}, '{_GROUPED}')"] * decisive
+            tests += [f"{{c}} NOT ILIKE {quoted(text)}" for text in self.missing if mark in text]
+            cell = self.find(names, " AND ".join(tests))
+            return f"{cell.text!r} (column {names[cell.column]!r}, data row {cell.row})" if cell else None
 
-
-def _separator(lines: list[str]) -> str:
-    """A comma, unless another separator runs down the file from its header.
-
-    DuckDB's own guess takes whatever gives the most columns, and that can be a decimal comma.
-    """
-    for sep in ";\t|":
-        first = next((i for i, line in enumerate(lines) if sep in line), None)
-        if first is not None and sum(sep in line for line in lines[first:]) > 0.7 * len(lines[first:]):
-            in_a_text_cell = first > 0 and any(map(is_number, lines[first].strip().split(",")))
-            if not in_a_text_cell and f",{sep}" not in lines[first]:
-                return sep
-    return ","
-
-
-@contextmanager
-def open_cells(path: Path, options: TableOptions) -> Iterator[Cells]:
-    with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as database:
-        text = Path(folder, "table.csv")  # decoded, with one kind of line end and a name that is no glob
-        try:
-            with (
-                path.open(encoding=options.encoding) as source,
-                text.open("w", encoding="utf-8", newline="") as copy,
-            ):
-                lines = list(islice(source, options.skip, options.skip + HEAD_ROWS))
-                copy.writelines(lines)
-                shutil.copyfileobj(source, copy)
-                copy.write(f"\n{_END}\n")
-        except (UnicodeError, LookupError) as error:
+        comma, point, chosen = example(","), example("."), self._chosen_mark
+        if comma and point:
             raise ValueError(
-                f"{path} is not {options.encoding.removesuffix('-sig')} text ({error}); name its "
-                "encoding with --encoding"
-            ) from error
-        sep = (options.sep or _separator([line for line in lines if line.strip()])).replace(r"\t", "\t")
-        width = 1 + max((line.count(sep) for line in lines), default=0)
-        database.execute("SET enable_progress_bar = false")
-        try:
-            raw = database.read_csv(
-                str(text),
-                auto_detect=False,
-                header=False,
-                columns={f"c{j}": "VARCHAR" for j in range(width)},
-                sep=sep,
-                quotechar='"',
-                escapechar='"',
-                null_padding=True,  # so NULL is the end of a short line,
-                na_values=["\x1f"],  # and an empty cell is not NULL
-                parallel=False,  # which padding needs if a quoted cell holds a line break
-                hive_partitioning=False,  # or a folder called k=v above the file adds a column
+                f"numbers such as {comma} and {point} disagree on the decimal mark; save them without thousands "
+                "separators"
             )
-            trimmed = {name: f"trim({name}, '{_SPACES}')" for name in raw.columns}
-            first_filled = ", ".join(f"nullif({cell}, '')" for cell in trimmed.values())
-            filled = raw.filter(f"coalesce({first_filled}) IS NOT NULL")
-            filled.select(", ".join(f"{cell} AS {name}" for name, cell in trimmed.items())).create("cells")
-        except duckdb.Error as error:
-            cause = " ".join(str(error).replace(str(text), path.name).splitlines()[:3])[:300]
+        mark, seen = (",", comma) if comma else (".", point)
+        if seen and chosen not in (None, mark):
+            raise ValueError(f"{seen} is not a number with --decimal '{chosen}'; save it without thousands separators")
+        if seen and not chosen and mark != self._usual_mark and not example(mark, decisive=True):
             raise ValueError(
-                f"cannot split {path} into cells; check its quotes, or try --sep or --skip. {cause}"
-            ) from error
-        if database.execute(f"DELETE FROM cells WHERE c0 = '{_END}'").fetchall() != [(1,)]:
-            raise ValueError(f"cannot split {path} into cells; check its quotes: one is never closed")
-        yield Cells(database, sep == ";")
+                f"in {seen} the {mark!r} could mark decimals or thousands; add --decimal '{mark}', or save without "
+                "thousands separators"
+            )
+        if comma:
+            reading.append("Read commas as decimal marks.")

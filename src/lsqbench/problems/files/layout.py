@@ -1,15 +1,16 @@
-"""Check what the parse gave: where the header is, what the columns are called, and the decimal mark."""
+"""Check what the split gave: where the header is, and what the columns are called."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
-from lsqbench.problems.files.cells import MISSING, Cells, RawRow, is_number
-from lsqbench.problems.files.dataset import TableOptions
+from lsqbench.problems.files.cells import HEAD_ROWS, Cells, RawRow, as_number, is_number, quoted
 
+INDEX_NAMES = ("", "Unnamed: 0")
 _CHOOSE = "add --header or --no-header, or --skip N to pass over N lines"
+_FOOT_ROWS = 10
 
 
 def _filled(row: RawRow) -> list[str]:
@@ -20,30 +21,46 @@ def _shown(row: RawRow) -> str:
     return repr(", ".join(_filled(row))[:60])
 
 
-def _is_header(row: RawRow, below: Sequence[RawRow]) -> bool:
-    """A header has words where the rows below have numbers."""
-    above_numbers = [
+def _above_numbers(row: RawRow, below: Sequence[RawRow], missing: Container[str]) -> list[str]:
+    """The cells of this row in the columns that hold mostly numbers."""
+    return [
         cell
         for j, cell in enumerate(row)
         if cell
-        and cell.lower() not in MISSING
+        and cell.lower() not in missing
         and 2 * sum(is_number(other[j]) for other in below) >= max(len(below), 1)
     ]
+
+
+def _is_header(row: RawRow, below: Sequence[RawRow], missing: Container[str]) -> bool:
+    """A header has words where the rows below have numbers."""
+    above_numbers = _above_numbers(row, below, missing)
     numbers = [cell for cell in above_numbers if is_number(cell)]
     if not numbers:
         return not any(map(is_number, row))
     # Years, wavelengths and pandas' 0, 1, 2 are names, and they rise from column to column.
-    rising = (np.diff([float(cell.replace(",", ".").replace("−", "-")) for cell in numbers]) > 0).all()
+    rising = (np.diff(list(map(as_number, numbers))) > 0).all()
     counts_up = numbers == ["0", "1"] or (rising and len(numbers) >= (3 if all(map(str.isdecimal, numbers)) else 6))
     if len(numbers) < len(above_numbers) or counts_up:
         raise ValueError(f"cannot tell whether the row {_shown(row)} is a header or data; {_CHOOSE}")
     return False
 
 
-def _skip_titles(cells: Cells, reading: list[str]) -> None:
+def _names_the_columns(comment: RawRow, head: list[RawRow], missing: Container[str]) -> bool:
+    """Is the last # line the header, as NumPy writes it? It must have a name for each cell of a row of data."""
+    top, *below = head
+    fits = all(comment[: len(_filled(comment))]) and len(_filled(comment)) == _extent(head) > 1
+    return fits and any(map(is_number, top)) and all(map(is_number, _above_numbers(top, below, missing)))
+
+
+def _extent(rows: list[RawRow]) -> int:
+    return max(j + 1 for row in rows for j, cell in enumerate(row) if cell)
+
+
+def _skip_titles(cells: Cells, head: list[RawRow], reading: list[str]) -> None:
     """Rows above the table that are clearly narrower than it, and start with a word."""
-    usual = Counter(len(_filled(row)) for row in cells.head[len(cells.head) // 2 :]).most_common(1)[0][0]
-    for row in cells.head[:-1]:
+    usual = Counter(len(_filled(row)) for row in head[len(head) // 2 :]).most_common(1)[0][0]
+    for row in head[:-1]:
         words = _filled(row)
         if len(words) >= max(usual - 1, 2) or is_number(words[0]):
             break
@@ -51,52 +68,76 @@ def _skip_titles(cells: Cells, reading: list[str]) -> None:
         cells.start += 1
 
 
-def name_columns(cells: Cells, options: TableOptions, reading: list[str]) -> dict[str, int]:
-    """Each usable column's name and position. Moves `cells.start` to the first data row."""
-    if not cells.count:
-        raise ValueError("the file holds no cells")
-    if all(len(_filled(row)) < 2 for row in cells.head):
-        raise ValueError(
-            f"found one column, {_shown(cells.head[0])}; a regression needs two. Name the separator with --sep"
-        )
-    if options.header is not False:
-        _skip_titles(cells, reading)
-    top, below = cells.head[cells.start], cells.head[cells.start + 1 :]
-    has_header = _is_header(top, below) if options.header is None else options.header
-    if cells.start and not has_header:
-        raise ValueError(f"cannot tell whether {_shown(cells.head[0])} is a title or the header; {_CHOOSE}")
-    cells.start += has_header
-    if cells.start == cells.count:
-        raise ValueError("the file has a header but no data rows")
+def _find_header(
+    cells: Cells, head: list[RawRow], comment: RawRow, header: bool | None, reading: list[str]
+) -> RawRow | None:
+    """Moves `cells.start` to the first data row."""
+    if header is False:
+        return None
+    if comment and _names_the_columns(comment, head, cells.missing):
+        reading.append(f"Took the names from the last # line: {_shown(comment)}.")
+        return (*comment, *[""] * cells.width)[: cells.width]
+    _skip_titles(cells, head, reading)
+    top, *below = head[cells.start :]
+    if header or _is_header(top, below, cells.missing):
+        cells.start += 1
+        return top
+    if cells.start:
+        raise ValueError(f"cannot tell whether {_shown(head[0])} is a title or the header; {_CHOOSE}")
+    return None
 
-    width = cells.width
-    while width > 2 and not (has_header and top[width - 1]) and not cells.find([width - 1], "{c} <> ''"):
+
+def name_columns(cells: Cells, comment: RawRow, has_header: bool | None, reading: list[str]) -> dict[str, int]:
+    """Each usable column's name and position. `comment` is the last # line above the cells."""
+    if not (head := cells.rows(0, HEAD_ROWS)):
+        raise ValueError("found no cells")
+    if all(len(_filled(row)) < 2 for row in head):
+        raise ValueError(
+            f"found one column, {_shown(head[0])}; a regression needs two. In a text file, give the separator by --sep"
+        )
+    header = _find_header(cells, head, comment, has_header, reading)
+    if cells.start == cells.count:
+        raise ValueError("found a header but no data rows")
+
+    width, data = cells.width, head[cells.start :]
+    while width > 2 and not (header and header[width - 1]) and not cells.find([width - 1], "{c} <> ''"):
         width -= 1  # separators at the ends of lines
-    _require_even_rows(cells, width, sum(cell is not None for cell in top[:width]))
-    if not has_header:
+    _require_even_rows(cells, width, sum(cell is not None for cell in (header or head[0])[:width]))
+    _refuse_total_row(cells)
+    if not header:
         reading.append(f"No header: the columns are called c1 to c{width}.")
         return {f"c{j + 1}": j for j in range(width)}
 
-    names = list(top[:width])
+    names = list(header[:width])
     if names[-1] is None and names[-2] is not None:  # R leaves out the heading of its row names
-        first = [row[0] or "" for row in below]
+        first = [row[0] or "" for row in data]
         if len(set(first)) < len(first) or any(is_number(cell) and not cell.isdecimal() for cell in first):
-            raise ValueError(f"the header has {width - 1} names for {width} columns, and the first is no index")
+            raise ValueError(
+                f"the header has {width - 1} names for {width} columns, and the first is no index; mend it, or pass "
+                "over a title with --skip N"
+            )
         names = ["", *names[:-1]]
+    return _positions(cells, names, reading)
+
+
+def _positions(cells: Cells, names: list[str | None], reading: list[str]) -> dict[str, int]:
     found: dict[str, int] = {}
+    leftmost = True
     for j, name in enumerate(names):
-        if j == 0 and name in ("", "Unnamed: 0"):
+        held = None if name else cells.find([j], "{c} <> ''")
+        if not name and not held:
+            continue
+        if leftmost and name in INDEX_NAMES:
             reading.append("Left out the unnamed first column as an index.")
-        elif not name:
-            if cell := cells.find([j], "{c} <> ''"):
-                raise ValueError(
-                    f"column {j + 1} has no name but holds {cell.text!r}; name it, or pass over a title with --skip N"
-                )
+        elif held:
+            raise ValueError(
+                f"column {j + 1} has no name but holds {held.text!r}; name it, or pass over a title with --skip N"
+            )
         elif name in found:
             raise ValueError(f"two columns are called {name!r}; rename one, or pass over a title with --skip N")
-        else:
+        elif name:
             found[name] = j
-    _refuse_total_row(cells)
+        leftmost = False
     return found
 
 
@@ -105,37 +146,18 @@ def _require_even_rows(cells: Cells, width: int, top_width: int) -> None:
     if short := cells.find([width - 1], "{c} IS NULL"):
         long = cells.find([width - 1], "{c} IS NOT NULL")
         row, what = (long.row, "more") if long and top_width < width else (short.row, "fewer")
-        raise ValueError(f"data row {row} has {what} cells than the other rows; mend or remove it, or check --sep")
+        raise ValueError(
+            f"data row {row} has {what} cells than the other rows; mend or remove it, or check --sep and --skip"
+        )
 
 
 def _refuse_total_row(cells: Cells) -> None:
-    for j, cell in enumerate(cells.last):
-        if re.fullmatch(r"(grand )?(total|sum|mean|average)s?:?", (cell or "").lower()):
-            first = cells.find([j], f"lower({{c}}) = '{(cell or '').lower()}'")
-            if first and first.row == cells.count - cells.start:
-                raise ValueError(f"the last row is marked {cell!r}, so it is no observation; remove it")
-
-
-def check_decimal_mark(cells: Cells, names: dict[int, str], chosen: str | None, reading: list[str]) -> None:
-    """The number columns `names` must agree on one mark, and it must not be a thousands separator."""
-
-    def example(mark: str, decisive: bool = False) -> str | None:
-        cell = cells.find_number_with(names, mark, decisive)
-        return f"{cell.text!r} (column {names[cell.column]!r}, data row {cell.row})" if cell else None
-
-    comma, point = example(","), example(".")
-    if comma and point:
-        raise ValueError(
-            f"numbers such as {comma} and {point} disagree on the decimal mark; save them without thousands separators"
-        )
-    mark, seen = (",", comma) if comma else (".", point)
-    if seen and chosen not in (None, mark):
-        raise ValueError(f"{seen} is not a number with --decimal '{chosen}'; save it without thousands separators")
-    expected = "," if cells.semicolons else "."
-    if seen and not chosen and mark != expected and not example(mark, decisive=True):
-        raise ValueError(
-            f"in {seen} the {mark!r} could mark decimals or thousands; add --decimal '{mark}', or save without "
-            "thousands separators"
-        )
-    if comma:
-        reading.append("Read commas as decimal marks.")
+    """The last row of the table, which may have footnotes below it."""
+    first = max(cells.count - _FOOT_ROWS, cells.start)
+    foot = enumerate(cells.rows(first, _FOOT_ROWS), first - cells.start + 1)
+    for number, row in [(number, row) for number, row in foot if len(_filled(row)) > 1][-1:]:
+        for j, cell in enumerate(row):
+            if cell and re.fullmatch(r"(grand )?(total|sum|mean|average)s?:?", cell.lower()):
+                earliest = cells.find([j], f"lower({{c}}) = {quoted(cell.lower())}")
+                if earliest and earliest.row == number:
+                    raise ValueError(f"the last row is marked {cell!r}, so it is no observation; remove it")

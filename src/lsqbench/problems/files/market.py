@@ -1,11 +1,8 @@
 """Matrix Market files. NumPy reads the numbers: SciPy's reader keeps the start of a bad one, and can crash."""
 
-import bz2
-import gzip
 import re
 import warnings
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import compress, islice
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -15,9 +12,9 @@ from numpy.typing import NDArray
 
 from lsqbench.inputs import Floats, as_regression, require_memory
 from lsqbench.problems.files.dataset import AS_GIVEN, Dataset
+from lsqbench.problems.files.packing import open_text, require_small_enough, unpacked_name
 from lsqbench.rounding import integers_note, is_rounded_integer, may_be_rounded
 
-_OPENERS: dict[str, Callable[..., IO[str]]] = {".gz": gzip.open, ".bz2": bz2.open}
 _BANNER = re.compile(
     r"%%?matrixmarket matrix (array|coordinate) (real|double|(?:unsigned-)?integer|(?<=coordinate )pattern) "
     r"(general|symmetric|hermitian|skew-symmetric)"
@@ -47,7 +44,7 @@ class _Matrix(NamedTuple):
 
 
 def _open(path: Path) -> IO[str]:
-    return _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig", errors="replace")
+    return open_text(path, "utf-8-sig", errors="replace")
 
 
 def _lines(path: Path, skip: int = 0) -> Iterator[_Line]:
@@ -140,18 +137,17 @@ def _parse(path: Path) -> _Matrix:
 
 def _read(path: Path) -> _Matrix:
     try:
+        require_small_enough(path)
         return _parse(path)
-    except (ValueError, OSError, EOFError, zlib.error) as error:
+    except (ValueError, OSError) as error:
         raise ValueError(f"cannot read {path} as Matrix Market: {error}") from error
 
 
 def read_matrix_market(path: Path, rhs: Path | None) -> Dataset:
     """The right-hand side is `rhs`, or lies beside the matrix as NAME_rhs1.mtx. Either file names the pair."""
     if rhs is None:
-        stem = re.sub(r"(?i)(_rhs1)?\.mtx(\.gz)?$", "", path.name)
-        beside = {
-            other.name.lower().removesuffix(".gz"): other for other in sorted(path.parent.iterdir(), reverse=True)
-        }
+        stem = re.sub(r"(?i)(_rhs1)?\.mtx(\.gz|\.bz2)?$", "", path.name)
+        beside = {unpacked_name(other): other for other in sorted(path.parent.iterdir(), reverse=True)}
         sides = (beside.get(f"{stem}_{ending}.mtx".lower()) for ending in ("rhs1", "rhs", "b"))
         rhs = next(filter(None, sides), None)
         if "_rhs1." in path.name.lower():

@@ -9,10 +9,12 @@ import numpy as np
 
 from lsqbench.inputs import as_regression
 from lsqbench.problems.files.dataset import AS_GIVEN, Dataset
+from lsqbench.problems.files.packing import open_text, require_small_archive
 from lsqbench.rounding import conversion_notes, integers_note, is_rounded_integer, powers, powers_note
 
 
 def read_npz(path: Path) -> Dataset:
+    require_small_archive(path, "a NumPy archive of numbers")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             held = list(archive)
@@ -29,13 +31,14 @@ def read_npz(path: Path) -> Dataset:
 
 
 def is_nist(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b"NIST/ITL StRD" in file.read(64)
+    with open_text(path, "latin-1") as file:
+        return "NIST/ITL StRD" in file.read(64)
 
 
 def read_nist(path: Path) -> Dataset:
     """Parameter Bk goes with x^k if there is one predictor, and with the k-th predictor otherwise."""
-    header, _, data = path.read_text("latin-1").rpartition("\nData:")
+    with open_text(path, "latin-1") as file:
+        header, _, data = file.read().rpartition("\nData:")
     certified = re.findall(r"(?m)^\s*B(\d+)\s+(\S+)\s+\S+\s*$", header)
     count = re.search(r"(\d+)\s+Observations", header)
     if not certified or not count or "Linear Least Squares Regression" not in header:

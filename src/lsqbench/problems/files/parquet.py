@@ -1,0 +1,100 @@
+"""Parquet files. Binary numbers are taken as they are; any other value is read from its text, as in a CSV file."""
+
+import glob
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import duckdb
+
+from lsqbench.inputs import require_memory
+from lsqbench.problems.files.cells import Cells, brief_cause, is_binary_number, open_database, quoted, trimmed
+from lsqbench.problems.files.dataset import TableOptions
+from lsqbench.problems.files.layout import INDEX_NAMES
+from lsqbench.problems.files.packing import require_within_limit
+from lsqbench.problems.files.table import Table, choose_roles
+from lsqbench.text import listed
+
+_NESTED = ("list", "array", "struct", "map", "union", "variant")
+_MAX_DECIMAL_DIGITS = 38  # DuckDB turns a longer decimal into a double, and not always the nearest
+
+
+class _Field(NamedTuple):
+    name: str
+    position: int
+    type: str
+    digits: int  # of a decimal
+
+
+def read_parquet(path: Path, options: TableOptions) -> Table:
+    with open_database() as (database, _):
+        try:
+            return _read(database, path, options)
+        except duckdb.Error as error:
+            raise ValueError(f"cannot read {path} as Parquet: {brief_cause(error)}") from error
+
+
+def _read(database: duckdb.DuckDBPyConnection, path: Path, options: TableOptions) -> Table:
+    file = quoted(glob.escape(str(path.absolute())))
+    database.execute("SET TimeZone = 'UTC'")  # or a timestamp's text depends on where it is read
+    rows = database.sql(f"FROM read_parquet({file}, hive_partitioning = false)")
+    sizes = f"SELECT sum(greatest(total_uncompressed_size, 8 * num_values)) FROM parquet_metadata({file})"
+    require_within_limit(path, database.sql(sizes).fetchall()[0][0] or 0)
+    if not (count := len(rows)):
+        raise ValueError(f"{path} has no data rows")
+
+    reading: list[str] = []
+    schema = database.sql(f"SELECT name, num_children, precision FROM parquet_schema({file}) OFFSET 1").fetchall()
+    found = [
+        _Field(name.strip(), j, kind.id, digits or 0)
+        for j, ((name, digits), kind) in enumerate(zip(_top_level(iter(schema)), rows.types, strict=True))
+    ]
+    fields = _usable(found, _pandas_index(database, file), reading)
+    roles = choose_roles(list(fields), options, reading)
+    used = [fields[name] for name in roles.used]
+    require_memory(count, len(used), copies=4)
+    if names := [repr(field.name) for field in used if field.type == "float"]:
+        reading.append(f"Widened the short floats in {listed(names)} to float64, which keeps their stored values.")
+    if names := [repr(field.name) for field in used if field.digits > _MAX_DECIMAL_DIGITS]:
+        reading.append(f"The decimals in {listed(names)} have over 38 digits, and may miss the nearest double.")
+
+    def cell(field: _Field) -> str:
+        value = f"#{field.position + 1}"
+        as_stored = is_binary_number(field.type) and field.name not in roles.categorical
+        return value if as_stored else trimmed(f"coalesce({value}::VARCHAR, '')")
+
+    rows.select(", ".join(f"{cell(field)} AS c{j}" for j, field in enumerate(used))).create("cells")
+    return Cells(database, options).table({name: j for j, name in enumerate(roles.used)}, roles, reading)
+
+
+def _top_level(schema: Iterator[Any]) -> Iterator[tuple[str, int | None]]:
+    """Each column's name as stored, and its precision. DuckDB itself renames T if there is a t."""
+    for name, children, precision in schema:
+        yield name, precision
+        pending = children or 0
+        while pending:
+            pending += (next(schema)[1] or 0) - 1
+
+
+def _pandas_index(database: duckdb.DuckDBPyConnection, file: str) -> list[str]:
+    """The columns that hold a data frame's index. A plain range is described instead, and not stored."""
+    entries = database.sql(f"SELECT value FROM parquet_kv_metadata({file}) WHERE key = 'pandas'").fetchall()
+    return [
+        name for (entry,) in entries for name in json.loads(entry).get("index_columns", ()) if isinstance(name, str)
+    ]
+
+
+def _usable(fields: list[_Field], index: list[str], reading: list[str]) -> dict[str, _Field]:
+    """In the order of a CSV file, with the index first. pandas stores it last, where it would become the target."""
+    usable = {}
+    for field in sorted(fields, key=lambda field: field.name not in index):
+        if field.name in INDEX_NAMES or field.name.startswith("__index_level_"):
+            reading.append(f"Left out the unnamed column {field.position + 1} as an index.")
+        elif field.type in _NESTED:
+            reading.append(f"Ignored {field.name!r}, which holds a {field.type} in each row.")
+        elif field.name in usable:
+            raise ValueError(f"two columns are called {field.name!r}; rename one")
+        else:
+            usable[field.name] = field
+    return usable

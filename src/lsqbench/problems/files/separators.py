@@ -1,0 +1,49 @@
+"""What parts the cells of a text file: one character, or runs of spaces."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from lsqbench.problems.files.cells import is_number
+
+SPACES = "spaces"  # as --sep names it
+_QUOTED = r'"[^"]*"'
+_WORD = re.compile(rf'(?:[^ \t\n"]+|{_QUOTED}|")+')
+_PHRASE = re.compile(rf"{_WORD.pattern}(?: {_WORD.pattern})*")  # words with single spaces between them
+_PADDED_NUMBERS = re.compile(r"(?<!\S)[-+]?[\d.]+ {2,}[-+]?[\d.]+(?!\S)")
+
+
+def _most(lines: list[str], test: Callable[[str], object]) -> bool:
+    return sum(bool(test(line)) for line in lines) > 0.7 * len(lines)
+
+
+def choose_separator(lines: list[str]) -> str:
+    """A comma, unless another separator runs down the file from its header.
+
+    DuckDB's own guess takes whatever gives the most columns, and that can be a decimal comma.
+    """
+    for sep in ";\t|":
+        first = next((i for i, line in enumerate(lines) if sep in line), len(lines))
+        if lines[first:] and sum(sep in line for line in lines[first:]) > 0.7 * len(lines[first:]):
+            in_a_text_cell = first > 0 and any(map(is_number, lines[first].strip().split(",")))
+            if not in_a_text_cell and f",{sep}" not in lines[first]:
+                return SPACES if sep == "\t" and _most(lines[first:], _PADDED_NUMBERS.search) else sep
+    return SPACES if _most(lines[len(lines) // 2 :], _is_spaced) else ","
+
+
+def _is_spaced(line: str) -> bool:
+    """Several words, with no comma but in quotes or as the decimal mark in a row of numbers."""
+    words = _WORD.findall(line)
+    numbers = all(is_number(word) and word == word.strip(",") for word in words)
+    return len(words) > 1 and (numbers or "," not in re.sub(_QUOTED, "", line))
+
+
+def with_tabs_for_spaces(lines: Iterable[str], sample: list[str]) -> Iterator[str]:
+    """Any run of spaces parts two cells. If the rows are even only when single spaces do not, those stay in a cell."""
+
+    def is_even(cell: re.Pattern[str]) -> bool:
+        widths = [len(cell.findall(line)) for line in sample]
+        top = next((i for i, width in enumerate(widths) if width > 1), len(widths))  # below any title
+        return len(set(widths[top:])) == 1
+
+    cell = _PHRASE if is_even(_PHRASE) and not is_even(_WORD) else _WORD
+    return ("\t".join(cell.findall(line)) + "\n" for line in lines)
