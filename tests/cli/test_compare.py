@@ -126,3 +126,13 @@ def test_a_table_even_if_the_default_finds_no_answer():
     result = lsqbench.compare(X, y, ["refined", "householder"])
     assert [score.status for score in result] == ["breakdown", "breakdown"]
     assert result.coef == pytest.approx(1e60)
+
+
+def test_options_for_files_reach_the_reader(command, tmp_path):
+    (tmp_path / "a.txt").write_text("# made up\nx  y  w\n0  1  1\n1  3  2\n2  5  4\n3  ***  1\n-999  0  1\n")
+    marks = ("--missing", "***", "--missing", "-999")
+    found = json.loads(command("compare", "a.txt", *marks, "--weights", "w", "--solver", "svd", "--json")[1])
+    assert [tuple(entry.values()) for entry in found["coefficients"]] == [("(intercept)", 1), ("x", 2)]
+    status, _, err = command("compare", "a.txt", "--sheet", "1")
+    assert status == 2
+    assert "--sheet does not apply" in err
