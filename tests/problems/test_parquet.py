@@ -61,6 +61,12 @@ def test_an_index_is_never_the_target(read):
     assert (found.names, found.y[1]) == (["(intercept)", "year", "x"], 2)
 
 
+def test_an_index_that_pandas_only_describes(read):
+    index = [{"kind": "range", "name": "year", "start": 1990, "stop": 2020, "step": 5}]
+    assert read("i AS y", index=index).X[:, 1].tolist() == list(range(1990, 2020, 5))
+    assert read("i * i AS x, i AS y", index=index, rows=4).names == ["(intercept)", "x"]
+
+
 def test_nested_columns_are_named_and_numbers_can_be_levels(read):
     found = read("{a: i, b: {c: [i]}} AS point, [i] AS many, i % 2 AS g, i AS y", categorical=["g"])
     assert found.names == ["(intercept)", "g=1"]

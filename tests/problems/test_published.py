@@ -66,6 +66,11 @@ def test_comments_above_bare_numbers(read):
     assert read("# " + CLEAN, header=True, columns=["# size"]).X.tolist() == [row[:2] for row in X]
 
 
+def test_a_date_and_its_time_stay_one_cell_between_spaces(read):
+    times = ["t", *(f"1970-01-0{day} 12:00" for day in "1234")]
+    assert read(beside(times, SAME["single spaces"], " ")).X[:, 1].tolist() == [0.5, 1.5, 2.5, 3.5]
+
+
 def test_a_named_space_keeps_empty_cells_and_runs_can_be_named(read):
     assert read((CLEAN + "1,,2\n").replace(",", " "), sep=" ").X.tolist() == X
     assert read(beside(["n", "a,b", "c,d", "e,f", "g,h"], aligned(CLEAN), " "), sep="spaces").X.tolist() == X

@@ -147,7 +147,8 @@ def _require_even_rows(cells: Cells, width: int, top_width: int) -> None:
         long = cells.find([width - 1], "{c} IS NOT NULL")
         row, what = (long.row, "more") if long and top_width < width else (short.row, "fewer")
         raise ValueError(
-            f"data row {row} has {what} cells than the other rows; mend or remove it, or check --sep and --skip"
+            f"data row {row} has {what} cells than the other rows; mend or remove it, quote any text that holds the "
+            "separator, or check --sep and --skip"
         )
 
 

@@ -22,7 +22,7 @@ _MAX_DECIMAL_DIGITS = 38  # DuckDB turns a longer decimal into a double, and not
 
 class _Field(NamedTuple):
     name: str
-    position: int
+    value: str  # as SQL
     type: str
     digits: int  # of a decimal
 
@@ -47,10 +47,10 @@ def _read(database: duckdb.DuckDBPyConnection, path: Path, options: TableOptions
     reading: list[str] = []
     schema = database.sql(f"SELECT name, num_children, precision FROM parquet_schema({file}) OFFSET 1").fetchall()
     found = [
-        _Field(name.strip(), j, kind.id, digits or 0)
+        _Field(name.strip(), f"#{j + 1}", kind.id, digits or 0)
         for j, ((name, digits), kind) in enumerate(zip(_top_level(iter(schema)), rows.types, strict=True))
     ]
-    fields = _usable(found, _pandas_index(database, file), reading)
+    fields = _usable(_index_first(found, _pandas_index(database, file), count), reading)
     roles = choose_roles(list(fields), options, reading)
     used = [fields[name] for name in roles.used]
     require_memory(count, len(used), copies=4)
@@ -60,9 +60,8 @@ def _read(database: duckdb.DuckDBPyConnection, path: Path, options: TableOptions
         reading.append(f"The decimals in {listed(names)} have over 38 digits, and may miss the nearest double.")
 
     def cell(field: _Field) -> str:
-        value = f"#{field.position + 1}"
         as_stored = is_binary_number(field.type) and field.name not in roles.categorical
-        return value if as_stored else trimmed(f"coalesce({value}::VARCHAR, '')")
+        return field.value if as_stored else trimmed(f"coalesce(({field.value})::VARCHAR, '')")
 
     rows.select(", ".join(f"{cell(field)} AS c{j}" for j, field in enumerate(used))).create("cells")
     return Cells(database, options).table({name: j for j, name in enumerate(roles.used)}, roles, reading)
@@ -77,20 +76,30 @@ def _top_level(schema: Iterator[Any]) -> Iterator[tuple[str, int | None]]:
             pending += (next(schema)[1] or 0) - 1
 
 
-def _pandas_index(database: duckdb.DuckDBPyConnection, file: str) -> list[str]:
-    """The columns that hold a data frame's index. A plain range is described instead, and not stored."""
+def _pandas_index(database: duckdb.DuckDBPyConnection, file: str) -> list[str | dict[str, Any]]:
+    """Each level of a data frame's index: the name of its column or, if it is evenly spaced, a description."""
     entries = database.sql(f"SELECT value FROM parquet_kv_metadata({file}) WHERE key = 'pandas'").fetchall()
-    return [
-        name for (entry,) in entries for name in json.loads(entry).get("index_columns", ()) if isinstance(name, str)
-    ]
+    return [level for (entry,) in entries for level in json.loads(entry).get("index_columns", ())]
 
 
-def _usable(fields: list[_Field], index: list[str], reading: list[str]) -> dict[str, _Field]:
-    """In the order of a CSV file, with the index first. pandas stores it last, where it would become the target."""
+def _index_first(fields: list[_Field], index: list[str | dict[str, Any]], count: int) -> list[_Field]:
+    """The order of a CSV file. pandas stores the index last, where it would become the target."""
+    spaced = []
+    for level in index:
+        if isinstance(level, dict) and level.get("name") is not None:
+            values = range(level["start"], level["stop"], level["step"])
+            if len(values) == count:  # if not, another program has changed the rows, and pandas too ignores it
+                value = f"{values.start} + {values.step} * (row_number() OVER () - 1)"
+                spaced.append(_Field(str(level["name"]), value, "bigint", 0))
+    stored = {field.name for field in fields}
+    return [field for field in spaced if field.name not in stored] + sorted(fields, key=lambda f: f.name not in index)
+
+
+def _usable(fields: list[_Field], reading: list[str]) -> dict[str, _Field]:
     usable = {}
-    for field in sorted(fields, key=lambda field: field.name not in index):
+    for field in fields:
         if field.name in INDEX_NAMES or field.name.startswith("__index_level_"):
-            reading.append(f"Left out the unnamed column {field.position + 1} as an index.")
+            reading.append(f"Left out the column {field.name!r} as an unnamed index.")
         elif field.type in _NESTED:
             reading.append(f"Ignored {field.name!r}, which holds a {field.type} in each row.")
         elif field.name in usable:

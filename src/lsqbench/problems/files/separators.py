@@ -8,6 +8,7 @@ from lsqbench.problems.files.cells import is_number
 SPACES = "spaces"  # as --sep names it
 _QUOTED = r'"[^"]*"'
 _WORD = re.compile(rf'(?:[^ \t\n"]+|{_QUOTED}|")+')
+_MOMENT_OR_WORD = re.compile(rf"(?:\d{{4}}-\d\d-\d\d (?=\d\d:))?{_WORD.pattern}")  # 2024-01-31 12:00
 _PHRASE = re.compile(rf"{_WORD.pattern}(?: {_WORD.pattern})*")  # words with single spaces between them
 _PADDED_NUMBERS = re.compile(r"(?<!\S)[-+]?[\d.]+ {2,}[-+]?[\d.]+(?!\S)")
 
@@ -45,5 +46,5 @@ def with_tabs_for_spaces(lines: Iterable[str], sample: list[str]) -> Iterator[st
         top = next((i for i, width in enumerate(widths) if width > 1), len(widths))  # below any title
         return len(set(widths[top:])) == 1
 
-    cell = _PHRASE if is_even(_PHRASE) and not is_even(_WORD) else _WORD
+    cell = next(filter(is_even, (_WORD, _MOMENT_OR_WORD, _PHRASE)), _WORD)
     return ("\t".join(cell.findall(line)) + "\n" for line in lines)
