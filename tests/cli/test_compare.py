@@ -7,6 +7,8 @@ import pytest
 from support import INSTALLED, ROOT, rational_solution
 
 import lsqbench
+from lsqbench.solvers.registry import SOLVERS
+from lsqbench.traits import Group
 
 NAMES = ["<b>x</b>", "$a_1$", "[red]", "=1+1", "\x1b[2J{0}"]
 
@@ -25,7 +27,9 @@ def test_json_holds_the_exact_answer_and_the_verdict(command, table):
     found = json.loads(out)
     assert (status, found["rows"], found["cols"], found["rank"]) == (0, 30, 6, 6)
     assert [entry["value"] for entry in found["coefficients"]] == rational_solution(*table).tolist()
-    assert [entry["solver"] for entry in found["solvers"]] == INSTALLED
+    assert [entry["solver"] for entry in found["solvers"]] == [
+        name for name in INSTALLED if Group.STANDARD in SOLVERS[name].groups
+    ]
     assert {"householder", "refined"} <= set(found["safe"])
     assert not {"inverse", "cholesky"} & set(found["safe"])
     assert found["troublesome"] == NAMES[:2]
