@@ -35,7 +35,9 @@ def compare_file(
     with Steps(len(choose_solvers(solvers, Group.STANDARD)) + 2) as steps:
         steps.begin(f"reading {path.name}")
         data = read_dataset(path, options, rhs)
-        result = compare(data.X, data.y, solvers, exact=exact, names=data.names, progress=steps.begin)
+        result = compare(
+            data.X, data.y, solvers, exact=exact, weights=data.weights, names=data.names, progress=steps.begin
+        )
     scores, facts = list(_file_scores(data, result)), _facts(path, data, result)
     coefficients = list(map(Coefficient, result.names, result.coef.tolist()))
     if as_json:

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from lsqbench import frames
 from lsqbench.inputs import Flags, Floats, as_floats, in_working_precision, require_finite
+from lsqbench.kernels.stopping import U
 from lsqbench.solvers.factor import triangle_of
-from lsqbench.solvers.refined import Outcome, examined, refined_at_once
-from lsqbench.solvers.refined.scaled import times_power_of_two
+from lsqbench.solvers.refined import examined, refined_at_once
 from lsqbench.solvers.stacks import as_targets, naming_the_problem
 from lsqbench.solvers.threads import one_thread
 
+_numpy_lstsq = np.linalg.lstsq  # bound now, since a program may put ours in its place
 _THREADED_SVD = 400  # columns from which BLAS's threads repay their spinning on the cores that ours need
 
 
@@ -28,40 +29,51 @@ class _Found(NamedTuple):
     values: Floats
 
 
-def _svd(A: Floats, vectors: Any) -> Any:
+def _singular_values(A: Floats) -> Floats:
     with nullcontext() if A.size < 2000 or min(A.shape) >= _THREADED_SVD else one_thread():
-        return np.linalg.svd(A, full_matrices=False, compute_uv=vectors)
+        return np.linalg.svd(A, compute_uv=False)
 
 
-def _kept(values: Floats, rcond: float, copies: int) -> Any:
-    """How many singular values LAPACK's cut leaves. Each comes as `copies`, which stay or go together."""
-    cut = rcond if 0 < rcond < 1 else 2.0**-53
-    return copies * (values[..., ::copies] > cut * values[..., :1]).sum(axis=-1)
+def _margins(values: Floats, rcond: float) -> Floats:
+    """By how much each singular value clears LAPACK's cut, in units of the rounding errors of an SVD."""
+    largest = np.maximum(values[..., :1], np.finfo(np.float64).tiny)
+    return (values / largest - (rcond if 0 < rcond < 1 else U)) / (4 * U)
 
 
-def _cut(found: Outcome, R: Floats, top: int, rank: int) -> Floats:
-    """x at that rank by the SVD of R, which is in the unit 2^top."""
-    cols, (U, values, Vt) = R.shape[1], _svd(R, vectors=True)
-    parts, exponents = U.T @ found.R[cols:].T, found.exponents[cols:]
-    return times_power_of_two(Vt[:rank].T @ (parts[:rank] / values[:rank, None]), exponents - top)
+def _with_cut(
+    A: Floats, B: Floats, rcond: float, default: _Found, is_shortest: bool, reduced: tuple[Floats, Floats]
+) -> _Found:
+    """The default's answer if it has the rank that the cut leaves, and otherwise LAPACK's."""
+    margins = _margins(default.values, rcond)
+    if (np.abs(margins) > 1).all():
+        if is_shortest and (margins > 0).sum() == default.rank:
+            return default
+        x, _, rank, _ = _numpy_lstsq(*reduced, rcond)
+    else:  # rounding errors decide the rank, so let them be NumPy's own
+        x, _, rank, _ = _numpy_lstsq(A.astype(np.float64, copy=False), B, rcond)
+    if is_shortest and rank == default.rank:
+        return default
+    misses = B - A @ x
+    return _Found(x, np.einsum("ij,ij->j", misses, misses), rank, default.values)
 
 
-def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None, copies: int) -> _Found:
+def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None) -> _Found:
     (rows, cols), sides = A.shape, B.shape[1]
     if not A.size:
         return _Found(np.zeros((cols, sides)), np.einsum("ij,ij->j", B, B), 0, np.zeros(0))
-    found = examined(A, B if sides else np.zeros((rows, 1), B.dtype), single)
-    top = int(found.exponents[:cols].max())
-    R = np.ldexp(found.R[:cols].T, found.exponents[:cols] - top)  # or a wide A itself
-    values, x, rank = _svd(R if rows >= cols else triangle_of(R.T), vectors=False), found.coef, found.rank
-    if rcond is not None and ((rank := _kept(values, rcond, copies)) != found.rank or not found.is_shortest):
-        x = _cut(found, R, top, rank)
+    if not sides:
+        x, residuals, rank, values = _one(A, np.zeros((rows, 1), B.dtype), rcond, single)
+        return _Found(x[:, :0], residuals[:0], rank, values)
+    found = examined(A, B, single)
     with np.errstate(over="ignore"):
-        residuals = np.ldexp(found.least, found.exponents[cols:]) ** 2
-        return _Found(x[:, :sides], residuals[:sides], rank, np.ldexp(values, top))
+        both, lengths = np.ldexp(found.R.T, found.exponents), np.ldexp(found.least, found.exponents[cols:])
+        R, projected, residuals = both[:, :cols], both[:, cols:], lengths * lengths  # of a wide A, A and B themselves
+    values = _singular_values(R if rows >= cols else triangle_of(R.T))
+    default = _Found(found.coef, residuals, found.rank, values)
+    return default if rcond is None else _with_cut(A, B, rcond, default, found.is_shortest, (R, projected))
 
 
-def _stack(A: Floats, B: Floats, rcond: float | None, copies: int) -> _Found:
+def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
     """Small problems of full rank are solved in one call, and the rest one by one."""
     stack, (rows, cols), sides = A.shape[:-2], A.shape[-2:], B.shape[-1]
     count, full = math.prod(stack), min(rows, cols)
@@ -76,10 +88,10 @@ def _stack(A: Floats, B: Floats, rcond: float | None, copies: int) -> _Found:
         found.values[own], misses = np.linalg.svd(double, compute_uv=False), B[own] - double @ x[own]
         found.residuals[own] = np.einsum("pij,pij->pj", misses, misses)
         if rcond is not None:
-            done[own] = _kept(found.values[own], rcond, copies) == full
+            done[own] = _margins(found.values[own], rcond)[:, -1] > 1
     for problem in np.flatnonzero(~done).tolist():
         with naming_the_problem(problem, stack):
-            for whole, part in zip(found, _one(A[problem], B[problem], rcond, None, copies), strict=True):
+            for whole, part in zip(found, _one(A[problem], B[problem], rcond), strict=True):
                 whole[problem] = part
     return _Found(*(whole.reshape((*stack, *whole.shape[1:])) for whole in found))
 
@@ -101,6 +113,16 @@ def _check(A: Floats, B: Floats, rcond: object) -> None:
         raise TypeError(f"rcond must be a number or None, not {rcond!r}")
 
 
+def _name_what_is_not_finite(parts: list[tuple[str, Floats | None]]) -> None:
+    """In the user's own terms, and as the error that NumPy would raise."""
+    try:
+        for name, part in parts:
+            if part is not None and part.size:
+                require_finite(name, part)
+    except ValueError as error:
+        raise np.linalg.LinAlgError(str(error)) from None
+
+
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, Floats, Any, Floats]:
     """x, residuals, rank and singular values, as `numpy.linalg.lstsq` returns them.
 
@@ -120,14 +142,10 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
         real_A = A if A_imaginary is None else np.block([[A, -A_imaginary], [A_imaginary, A]])
     try:
         x, residuals, rank, values = (
-            _one(real_A, real_B, rcond, frames.single_columns(a), copies)
-            if A.ndim == 2
-            else _stack(real_A, real_B, rcond, copies)
+            _one(real_A, real_B, rcond, frames.single_columns(a)) if A.ndim == 2 else _stack(real_A, real_B, rcond)
         )
     except ValueError:
-        for name, part in (("a", A), ("a", A_imaginary), ("b", B), ("b", B_imaginary)):
-            if part is not None and part.size:
-                require_finite(name, part)  # in the user's own terms
+        _name_what_is_not_finite([("a", A), ("a", A_imaginary), ("b", B), ("b", B_imaginary)])
         raise
     x = x.astype(dtype, copy=False)
     if is_complex:
@@ -138,4 +156,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
         residuals = residuals[..., :0]
     elif A.ndim > 2:
         residuals[rank < cols] = np.nan
-    return x[..., 0] if is_vector else x, residuals.astype(dtype), np.int32(rank), values.astype(dtype)
+    x, residuals = x[..., 0] if is_vector else x, residuals.astype(dtype)
+    if type(b) is not np.ndarray and isinstance(b, np.ndarray):  # such as np.matrix
+        x, residuals = b.__array_wrap__(x), b.__array_wrap__(residuals)
+    return x, residuals, np.int32(rank), values.astype(dtype)

@@ -1,0 +1,163 @@
+"""`lstsq` and the estimator, judged first by NumPy's and scikit-learn's own suites."""
+
+import pickle
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.linalg.tests import test_linalg as numpys
+from sklearn import linear_model
+from sklearn.metrics import mean_squared_error
+from sklearn.model_selection import train_test_split
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from support import ROOT, generators, python, rational_solution
+
+import lsqbench
+from lsqbench.estimators import LinearRegression
+
+
+class TestNumPysOwnSuite(numpys.TestLstsq):
+    @pytest.fixture(autouse=True)
+    def _ours_in_its_place(self, monkeypatch):
+        monkeypatch.setattr(np.linalg, "lstsq", lsqbench.lstsq)
+        assert numpys.linalg.lstsq is lsqbench.lstsq
+
+
+def random(rng, shape, dtype):
+    values = 9 * rng.standard_normal(shape)
+    return (values + 9j * rng.standard_normal(shape) if np.dtype(dtype).kind == "c" else values).astype(dtype)
+
+
+DTYPES = st.sampled_from(["f4", "f8", "c8", "c16", "i8"])
+SIZES = st.integers(0, 7)
+
+
+@given(
+    rng=generators,
+    rows=SIZES,
+    cols=SIZES,
+    sides=st.sampled_from([(), (0,), (1,), (3,)]),
+    types=st.tuples(DTYPES, DTYPES),
+    rcond=st.sampled_from([None, -1, 0.3, 2]),
+)
+def test_all_four_results_are_numpys(rng, rows, cols, sides, types, rcond):
+    a, b = random(rng, (rows, cols), types[0]), random(rng, (rows, *sides), types[1])
+    for ours, theirs in zip(lsqbench.lstsq(a, b, rcond), np.linalg.lstsq(a, b, rcond), strict=True):
+        if not (cols == 0 and theirs.dtype.kind == "f" and b.dtype.kind == "c"):  # where NumPy drops the imaginary part
+            np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-9, strict=True)
+
+
+@pytest.mark.parametrize("shape", [(40, 4), (70_000, 4), (3, 6)])
+def test_with_no_rcond_the_solution_is_the_defaults(shape):
+    rng = np.random.default_rng(0)
+    a, b = rng.standard_normal(shape) * np.geomspace(1e-9, 1e9, shape[1]), rng.standard_normal((shape[0], 2))
+    x, residuals, rank, values = lsqbench.lstsq(a, b)
+    assert (x == lsqbench.solve(a, b)).all()
+    assert rank == min(shape)
+    np.testing.assert_allclose(residuals, ((b - a @ x) ** 2).sum(axis=0)[: 2 * (shape[0] > shape[1])], rtol=1e-13)
+    np.testing.assert_allclose(values, np.linalg.svd(a, compute_uv=False), atol=1e-14 * values[0])
+
+
+def test_a_cut_is_numpys_and_no_cut_keeps_the_last_digit():
+    problem = lsqbench.make_problem(50, 7, 1e12, residual=0.1)
+    (x, residuals, rank, _), theirs = (
+        lsqbench.lstsq(problem.X, problem.y, 1e-5),
+        np.linalg.lstsq(problem.X, problem.y, 1e-5),
+    )
+    assert (rank, residuals.shape) == (theirs[2], (0,)) == (3, (0,))
+    np.testing.assert_allclose(x, theirs[0], rtol=1e-9)
+    assert (lsqbench.lstsq(problem.X, problem.y, 1e-14)[0] == lsqbench.solve(problem.X, problem.y)).all()
+
+
+@pytest.mark.parametrize("columns", [[0, 1, 2], [0, 1, 0]])
+def test_complex_input_has_its_last_digit(columns):
+    rng = np.random.default_rng(0)
+    a, b = random(rng, (8, 3), "c16"), random(rng, 8, "c16")
+    a = (a[:, :1] + 1e-9 * a)[:, columns]
+    x, _, rank, _ = lsqbench.lstsq(a, b)
+    exact = rational_solution(np.block([[a.real, -a.imag], [a.imag, a.real]]), np.r_[b.real, b.imag])
+    assert rank == len(set(columns))
+    assert np.abs(np.r_[x.real, x.imag] - exact).max() <= 2.3e-16 * np.abs(exact).max()
+
+
+@pytest.mark.parametrize("rcond", [None, 0.2])
+@pytest.mark.parametrize(("shape", "sides", "dtype"), [((6, 3), (), "f8"), ((6, 3), (2,), "c16"), ((2, 4), (), "f4")])
+def test_each_problem_of_a_stack_gets_its_own_answer(shape, sides, dtype, rcond):
+    rng = np.random.default_rng(0)
+    a, b = random(rng, (2, 3, *shape), dtype), random(rng, (2, 3, shape[0], *sides), dtype)
+    a[1, 1, :, 0] = a[1, 1, :, 1]
+    stacked = lsqbench.lstsq(a, b, rcond)
+    for place in np.ndindex(2, 3):
+        x, residuals, rank, values = lsqbench.lstsq(a[place], b[place], rcond)
+        assert (stacked[0][place] == x).all()
+        assert stacked[2][place] == rank
+        np.testing.assert_allclose(stacked[3][place], values, atol=1e-5)
+        np.testing.assert_allclose(stacked[1][place], residuals if len(residuals) else np.nan * stacked[1][place])
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        ([1, 2], [1, 2], "at least two dimensions"),
+        ([[1], [np.nan]], [1, 2], r"a contains NaN at a\[1, 0\]"),
+        ([[1j], [2]], [1, complex(0, np.inf)], r"b contains Inf at b\[1\]"),
+    ],
+)
+def test_bad_input_raises_numpys_error(a, b, message):
+    with pytest.raises(np.linalg.LinAlgError, match=message):
+        lsqbench.lstsq(a, b)
+
+
+@parametrize_with_checks([LinearRegression(), LinearRegression(fit_intercept=False, ridge=0.5)])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("ridge", [0, 2.0])
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(("shape", "sides"), [((30, 4), ()), ((30, 4), (1,)), ((5, 9), (3,))])
+def test_the_estimator_agrees_with_scikit_learns_on_easy_data(shape, sides, intercept, ridge):
+    rng = np.random.default_rng(0)
+    X, y, weights = 3 + rng.standard_normal(shape), rng.standard_normal((shape[0], *sides)), rng.uniform(1, 9, shape[0])
+    X[:, 0] = X[:, 1] + 1
+    theirs = (
+        linear_model.Ridge(ridge, fit_intercept=intercept)
+        if ridge
+        else linear_model.LinearRegression(fit_intercept=intercept)
+    )
+    ours, theirs = (
+        model.fit(X, y, weights) for model in (LinearRegression(fit_intercept=intercept, ridge=ridge), theirs)
+    )
+    np.testing.assert_allclose(ours.coef_, theirs.coef_.reshape(*sides, -1), atol=1e-11, strict=True)
+    np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-11, strict=not ridge)
+    assert ours.rank_ == getattr(theirs, "rank_", None)
+
+
+def test_the_estimator_has_the_last_digit_and_keeps_no_data():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame({"t": 1.7e9 + 1e4 * np.arange(5000), "x": rng.standard_normal(5000)}), rng.standard_normal(5000)
+    model = LinearRegression().fit(X, y)
+    assert [model.intercept_, *model.coef_] == lsqbench.exact_solution(np.column_stack([y**0, X]), y).tolist()
+    assert len(pickle.dumps(model)) < 1000
+
+
+def test_the_housing_exercise_with_only_its_import_changed(data):
+    load = runpy.run_path(str(ROOT / "examples/california_housing.py"))["load"]
+    X, X_test, y, y_test = train_test_split(*load(data / "california/cal_housing.data"), test_size=0.3, random_state=42)
+    model = LinearRegression().fit(X, y)
+    found = mean_squared_error(y_test, model.predict(X_test)), model.score(X_test, y_test)
+    assert found == pytest.approx((0.5306, 0.5958), abs=1e-4)
+
+
+def test_scikit_learn_stays_optional():
+    code = """
+import sys; sys.modules["sklearn"] = None
+import lsqbench
+print(lsqbench.lstsq([[2.0]], [1.0])[0], lsqbench.fit([[1], [2]], [1, 3], intercept=True).coef)
+try: lsqbench.estimators
+except ImportError as error: print(error)
+"""
+    assert python(code).startswith("[0.5] [-1.  2.]\nlsqbench.estimators needs scikit-learn")
