@@ -80,7 +80,7 @@ def test_a_process_pool_gives_the_serial_rows(study):
 def test_dask_gives_the_serial_rows(study):
     from dask.distributed import Client
 
-    with Client(n_workers=1, threads_per_worker=2, dashboard_address=None, host="127.0.0.1") as client:
+    with Client(n_workers=1, threads_per_worker=2, dashboard_address="127.0.0.1:0", host="127.0.0.1") as client:
         found = lsqbench.sweep(hilberts(), FIELD, executor=client.get_executor())
     pd.testing.assert_frame_equal(untimed(found), untimed(study))
 

@@ -85,7 +85,7 @@ class Sweep:
         return grid_as_html(grid, before=[title])
 
 
-def _checked(problems: Iterable[Posed], copy: bool) -> Iterator[tuple[int, Problem]]:
+def _checked(problems: Iterable[Posed]) -> Iterator[tuple[int, Problem]]:
     for place, posed in enumerate(problems):
         pair = (posed.X, posed.y) if isinstance(posed, Problem) else posed
         if not isinstance(pair, tuple | list) or len(pair) != 2:
@@ -98,7 +98,9 @@ def _checked(problems: Iterable[Posed], copy: bool) -> Iterator[tuple[int, Probl
             require_within_reach(len(X), X.shape[1], "Leave it out")
         except (ValueError, TypeError) as error:
             raise type(error)(f"problem {place}: {error}") from error
-        yield place, Problem(np.copy(X), y.copy()) if copy else Problem(X, y)
+        # A generator may refill its arrays while this one waits. And a strided view would reach a worker packed, where
+        # BLAS rounds differently.
+        yield place, Problem(np.copy(X), y.copy())
 
 
 def _trials(solvers: Sequence[Solver], task: tuple[int, Problem]) -> list[Trial]:
@@ -126,11 +128,9 @@ def sweep(
     field, trials = choose_solvers(solvers), list[Trial]()
     record = {"solvers": [solver.name for solver in field], "named": [s.name for s in named_solvers(solvers)]}
     record |= environment.describe(field)
-    # A generator may fill the same arrays again while an earlier problem is still waiting.
-    tasks = _checked(problems, copy=executor is not None)
     try:
         with Steps(len(problems) if isinstance(problems, Sized) else None, pause=5) as steps:
-            for found in in_order(partial(_trials, field), tasks, executor):
+            for found in in_order(partial(_trials, field), _checked(problems), executor):
                 trials += found
                 if progress:
                     steps.begin(f"problem {found[0].seed}: {found[0].rows} × {found[0].cols}, κ = {found[0].kappa:.2g}")

@@ -128,7 +128,9 @@ def test_the_default_passes_carson_and_dauzickaites_grid(power):
     for residual in range(0, 15, 2):
         problem = unit_problem(1000, 10, 10.0**power, 10.0**-residual, seed=residual)
         exact = lsqbench.exact_solution(problem.X, problem.y)
-        assert forward_error(lsqbench.solve(problem.X, problem.y), exact) <= 4 * np.finfo(float).eps
+        model = lsqbench.fit(problem.X, problem.y)
+        # 1e14 is the cutoff itself. There it may take the last direction for rounding, and must then say so.
+        assert forward_error(model.coef, exact) <= 4 * np.finfo(float).eps or (power, model.rank) == (14, 9)
 
 
 def test_groups_and_the_default_fields():

@@ -150,7 +150,7 @@ def _solve_all(
 
 @functools.cache
 def small_solver(x_type: np.dtype[Any], y_type: np.dtype[Any], count: int) -> Callable[..., Any]:
-    """f(X, Y, clear_below, first, last, coef, keep, words) solves a stack of tall problems for Y's columns first to last.
+    """f(X, Y, clear_below, first, last, coef, keep, words) solves tall problems for Y's columns first to last.
 
     It goes up to `count` words, and takes the rank as clear if `inverse_norm` is under `clear_below`. A side
     that it leaves has a mark in `coef`. If there is one, or with `keep`, it returns the last problem's
