@@ -25,14 +25,14 @@ LOOKS: dict[str, tuple[str, Any, Any]] = {
     "statsmodels": ("#999933", "d", _DOTTED),
     "gram-schmidt": ("#AA4499", "1", "-"),
     "mgs": ("#CC6677", "2", _DASHED),
-    "mgs-augmented": ("#117733", "3", _MIXED),
+    "mgs-augmented": ("#999933", "3", _MIXED),
     "seminormal": ("#A6761D", "4", "-"),
     "seminormal-corrected": ("#882255", "H", _DASHED),
     "cholesky-qr2": ("#E69F00", "x", "-"),
     "cholesky-qr3": ("#332288", "+", _DOTTED),
     "sketch-precondition": ("#D55E00", (5, 2, 0), _DASHED),
     "iterative-sketching": ("#AA4499", (3, 0, 15), _MIXED),
-    "spir": ("#117733", (4, 0, 22), _DASHED),
+    "spir": ("#009E73", (4, 0, 22), _DASHED),
     "refined-plain": ("#555555", (6, 2, 0), _DOTTED),
 }
 # For any other solver. They are far from the colours above, and from the greys of guides and marks.

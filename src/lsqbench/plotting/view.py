@@ -10,7 +10,7 @@ from lsqbench.plotting.style import Style
 from lsqbench.prose import joined, literal
 from lsqbench.results.folder import Results
 from lsqbench.results.scores import Status
-from lsqbench.results.table import NoData, Table
+from lsqbench.results.table import NoData, NotRun, Table
 from lsqbench.traits import Law
 
 # By the pattern of a term that a caption or a legend may use.
@@ -47,7 +47,7 @@ class View:
         """For a lesson about certain solvers, in which no others could stand in."""
         shown = self.style.solvers or table.keep(table["status"] != Status.SKIPPED).distinct("solver")
         if not any(self.is_among(name, needed) for name in shown):
-            raise NoData("its solvers were not among those chosen")
+            raise NotRun("its solvers were not among those chosen")
         return table
 
     def of_solvers(self, table: Table, *wanted: str) -> Table:

@@ -14,7 +14,7 @@ class NoData(LookupError):
 
 
 class NotRun(NoData):
-    """The experiment is not in the folder at all."""
+    """The experiment is not in the folder at all, or none of the solvers that it is about."""
 
 
 class Table:
