@@ -1,38 +1,41 @@
 """Grade the user's own solver."""
 
-import time
+from collections.abc import Sequence
 from contextlib import closing
 
-from lsqbench.auditing.cases import all_cases
-from lsqbench.auditing.findings import Audit, Trial, conclude
+from numpy.typing import DTypeLike
+from threadpoolctl import threadpool_limits
+
+from lsqbench.auditing.cases import verdict_cases
+from lsqbench.auditing.findings import Audit, conclude
+from lsqbench.auditing.interview import Interview
+from lsqbench.auditing.probes import all_probes
+from lsqbench.auditing.request import checked_shapes, name_and_function, standard_for
+from lsqbench.auditing.standards import Shape
 from lsqbench.auditing.worker import Worker
-from lsqbench.inputs import require_real
-from lsqbench.measure.attempts import Attempt
-from lsqbench.measure.scoring import Judge
-from lsqbench.results.scores import Status
+from lsqbench.inputs import require_real, require_whole
 from lsqbench.solvers.external import Function
 
 
-def audit(solver: Function | str, seconds: float = 18.0) -> Audit:
-    """Is `solver(X, y)`, or the one named as "module:function", backward stable?
+def audit(
+    solver: Function | str,
+    seconds: float = 18.0,
+    *,
+    dtype: DTypeLike = "float64",
+    shape: Shape | Sequence[Shape] | None = None,
+    seed: int = 0,
+) -> Audit:
+    """Is `solver(X, y)` backward stable? It may also be named, as "module:function" or as a registered solver.
 
-    It runs in another process, for about `seconds` at most. A sixth of that is the patience for
-    one call; loading and the first call, which may compile, share five sixths.
+    It runs in another process, for about `seconds` at most, not counting Numba's compiling. If that is too little,
+    the verdict is inconclusive. `shape` is (rows, cols) or a list of them, in place of the audit's own shapes.
     """
-    if not (callable(solver) or isinstance(solver, str)):
-        raise TypeError(f"solver must be a function or 'module:function', not {solver!r}")
     require_real("seconds", seconds, 1)
-    name = solver if isinstance(solver, str) else getattr(solver, "__name__", type(solver).__name__)
-    patience, cases, trials = seconds / 6, all_cases(), list[Trial]()
-    last_start = time.monotonic() + seconds - patience
-    with closing(Worker(solver, seconds - patience)) as worker:
-        for case in cases:
-            if trials and time.monotonic() > last_start:
-                break
-            problem = case.build()
-            wait = patience if trials else max(patience, last_start - time.monotonic())
-            reply, judge = worker.ask((problem.X, problem.y), wait), Judge(problem.X, problem.y)
-            trials.append(Trial(case, judge, reply, judge.score(name, Attempt(Status.ERROR, reply.coef))))
-            if reply.fatal:
-                break
-    return conclude(name, trials, len(cases) - len(trials))
+    require_whole("seed", seed, 0)
+    standard, shapes = standard_for(dtype), None if shape is None else checked_shapes(shape)
+    name, function = name_and_function(solver, seed)
+    # Our BLAS threads would spin after each problem is built, on the cores that the solver needs.
+    with closing(Worker(function)) as worker, threadpool_limits(1, "blas"):
+        cases = verdict_cases(standard, shapes, seed)
+        record = Interview(worker, seconds).conduct(cases, list(all_probes(standard.dtype, seed)))
+        return conclude(name, standard, seed, record)

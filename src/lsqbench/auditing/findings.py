@@ -1,150 +1,153 @@
 """From a solver's answers to what can be said of it."""
 
+import logging
 import math
+from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal
 
-import numpy as np
+from lsqbench.auditing import probes, wording
+from lsqbench.auditing.grading import Outcome, Trial
+from lsqbench.auditing.interview import Record
+from lsqbench.auditing.standards import Shape, Standard
+from lsqbench.metrics import Slope
 
-from lsqbench.auditing.cases import Case, kappa_limit
-from lsqbench.auditing.worker import Reply
-from lsqbench.measure.scoring import Judge, kind_of_answer
-from lsqbench.metrics import Slope, loglog_slope, unit_roundoff
-from lsqbench.results.scores import Kind, Score
-from lsqbench.text import printable
-
-THRESHOLD = 30  # as in LAPACK's own tests, on backward error/(u·max(rows, cols))
+_FAILURES = (Outcome.SILENT_ERROR, Outcome.BREAKDOWN)
 
 
-class Trial(NamedTuple):
-    case: Case
-    judge: Judge
-    reply: Reply
-    score: Score
+@dataclass(frozen=True)
+class ShapeTally:
+    rows: int
+    cols: int
+    judged: int
+    silent_errors: int
+    breakdowns: int
+    declined: int
+    largest_kappa: float
+    worst_backward_error: float
+    limit: float
 
-    @property
-    def judged(self) -> bool:
-        return self.case.purpose in ("verdict", "slope") and self.judge.truth.kappa < kappa_limit(*self.judge.X.shape)
 
-    @property
-    def ratio(self) -> float:
-        if self.reply.coef is None:
-            return math.inf
-        return self.score.backward_error / (unit_roundoff("float64") * max(self.judge.X.shape))
-
-    @property
-    def outcome(self) -> str:
-        return self.reply.problem or kind_of_answer(self.score.forward_error, self.score.fitted_error, "float64")
+@dataclass(frozen=True)
+class ScaleTally:
+    X: float  # the factors on X and y
+    y: float
+    judged: int
+    failed: int
 
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """True if the solver is backward stable, so `assert lsqbench.audit(f)` is a test."""
+    """True if the solver was shown to be backward stable, so `assert lsqbench.audit(f)` is a test."""
 
     solver: str
     passed: bool
+    verdict: Literal["pass", "fail", "inconclusive"]
+    dtype: str
+    seed: int
     judged: int  # problems on which the verdict rests
-    failed: int
-    not_run: int  # for want of time
+    planned: int  # a pass takes all of these
+    failed: int  # silent errors and breakdowns together
+    silent_errors: int
+    breakdowns: int
+    breaks_down_from: float | None  # the least κ of a breakdown
+    declined: int  # truncated or refused near the customary cutoff, which is no failure
+    not_run: int  # also of the problems that are only reported
+    ran_out_of: str | None  # "time" or "memory", if that left the verdict short of evidence
+    seconds_needed: int | None  # an estimate, if it was time
+    shapes: tuple[ShapeTally, ...]
+    scales: tuple[ScaleTally, ...]
     worst_backward_error: float
-    worst_ratio: float
+    worst_ratio: float  # to u·max(rows, cols)
     slope: Slope | None
     cutoff: tuple[float, float] | None  # bounds on the relative singular value under which it truncates
     minimum_norm: bool | None
     modifies_inputs: bool
     other_cases: dict[str, str]  # reported, never failed
-    smallest_failure: str | None  # a make_problem call
+    smallest_failure: str | None  # Python that builds the problem
     failure: str | None
 
     def __bool__(self) -> bool:
+        # `assert` shows nothing of its operand, and pytest one clipped line. Both let a logged warning through whole.
+        if not self.passed:
+            logging.getLogger("lsqbench.audit").warning("%s", self)
         return self.passed
 
     def __repr__(self) -> str:
-        facts = {
-            "backward error": "unknown: it gave no answer",
-            "error slope": "none: too few inexact answers",
-            "cutoff": "none detected",
-            "minimum norm": {True: "yes", False: "no", None: "not tested"}[self.minimum_norm],
-            "inputs": "MODIFIED" if self.modifies_inputs else "left alone",
-            **self.other_cases,
-        }
-        if not math.isnan(self.worst_ratio):
-            facts["backward error"] = (
-                f"at most {self.worst_backward_error:.1e}, or {self.worst_ratio:.2g} × u·max(rows, cols); "
-                f"the limit is {THRESHOLD}"
-            )
-        if self.slope:
-            facts["error slope"] = f"{self.slope} for κ from 1e2 to 1e7; QR has about 1, the normal equations 2"
-        if self.cutoff:
-            middle = math.sqrt(math.prod(self.cutoff))
-            facts["cutoff"] = f"drops singular values under about {middle:.0e} of the largest (at 30 × 8)"
-        if not self.passed:
-            facts |= {"smallest failure": str(self.smallest_failure), "on which it": str(self.failure)}
-        if self.not_run:
-            facts["not run"] = f"{self.not_run} problems"
-        verdict = (
-            f"PASS, backward stable on all {self.judged}" if self.passed else f"FAIL on {self.failed} of {self.judged}"
-        )
-        lines = [
-            f"{self.solver}: {verdict} full-rank problems",
-            *(f"  {name:<18}{text}" for name, text in facts.items()),
-        ]
-        return "\n".join(map(printable, lines))
+        return wording.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return wording.as_html(self)
 
 
-def _drops_weakest_direction(trial: Trial) -> bool:
-    """Does the answer match the SVD's without its smallest singular value?"""
-    U, values, Vt = np.linalg.svd(trial.judge.X, full_matrices=False)
-    truncated = Vt[:-1].T @ (U[:, :-1].T @ trial.judge.y / values[:-1])
-    return trial.reply.coef is not None and np.abs(trial.reply.coef - truncated).max() < 1e-3 * np.abs(truncated).max()
-
-
-def _cutoff(trials: list[Trial]) -> tuple[float, float] | None:
-    """The κ grid's step across which truncation starts and then stays."""
-    kept = [i for i, trial in enumerate(trials) if not _drops_weakest_direction(trial)]
-    first = kept[-1] + 1 if kept else 0
-    if first == len(trials):
-        return None
-    return 1 / trials[first].judge.truth.kappa, 1 / trials[first - 1].judge.truth.kappa if first else 1.0
-
-
-def _label(case: Case) -> str:
-    if case.purpose == "scale":
-        return f"scaled by 2^{case.exponent}"
-    return "wide" if case.purpose == "wide" else "half rank" if "rank" in case.arguments else case.arguments["family"]
-
-
-def conclude(name: str, trials: list[Trial], not_run: int) -> Audit:
-    def of(*purposes: str) -> list[Trial]:
-        return [trial for trial in trials if trial.case.purpose in purposes]
-
-    judged = [trial for trial in trials if trial.judged]
-    answered = [trial for trial in judged if trial.reply.coef is not None]
-    failures = [trial for trial in judged if not trial.ratio < THRESHOLD]
-    smallest = min(failures, key=lambda t: (t.judge.X.size, t.judge.truth.kappa), default=None)
-    others = {_label(trial.case): trial.outcome for trial in of("deficient", "wide")}
-    others |= {
-        _label(t.case): "right" if t.outcome == Kind.MINIMUM_NORM else t.reply.problem or "wrong" for t in of("scale")
-    }
-    others |= {f"at κ {t.judge.truth.kappa:.0e}": t.reply.problem for t in of("cutoff") if t.reply.fatal}
-    sloped = of("slope")
+def conclude(name: str, standard: Standard, seed: int, record: Record) -> Audit:
+    judged = [trial for trial in record.trials if trial.outcome != Outcome.UNFINISHED]
+    counts, answers = Counter(trial.outcome for trial in judged), _full_answers(judged)
+    failed = sum(counts[outcome] for outcome in _FAILURES)
+    complete = len(judged) == record.planned
+    replies = [entry.reply for entries in (record.trials, record.observations) for entry in entries]
+    example = _clearest_example(record.trials)
     return Audit(
         solver=name,
-        passed=not failures,
+        passed=complete and not failed,
+        verdict="fail" if failed else "pass" if complete else "inconclusive",
+        dtype=standard.dtype,
+        seed=seed,
         judged=len(judged),
-        failed=len(failures),
-        not_run=not_run,
-        worst_backward_error=max((trial.score.backward_error for trial in answered), default=math.nan),
-        worst_ratio=max((trial.ratio for trial in answered), default=math.nan),
-        slope=loglog_slope(
-            np.array([t.judge.truth.kappa for t in sloped]), np.array([t.score.forward_error for t in sloped])
-        ),
-        cutoff=_cutoff(of("cutoff")),
-        minimum_norm=all(t.outcome == Kind.MINIMUM_NORM for t in of("deficient")) if of("deficient") else None,
-        modifies_inputs=any(trial.reply.modified for trial in trials),
-        other_cases=others,
-        smallest_failure=smallest.case.call if smallest else None,
-        failure=(smallest.reply.problem or f"has backward error {smallest.score.backward_error:.1e}")
-        if smallest
-        else None,
+        planned=record.planned,
+        failed=failed,
+        silent_errors=counts[Outcome.SILENT_ERROR],
+        breakdowns=counts[Outcome.BREAKDOWN],
+        breaks_down_from=min((trial.kappa for trial in judged if trial.outcome == Outcome.BREAKDOWN), default=None),
+        declined=counts[Outcome.DECLINED],
+        not_run=record.not_run,
+        ran_out_of=record.ran_out_of,
+        seconds_needed=record.seconds_needed,
+        shapes=tuple(_shape_tally(standard, shape, judged) for shape in sorted({t.case.shape for t in judged})),
+        scales=tuple(_scale_tally(scale, judged) for scale in sorted({t.case.scale for t in judged})),
+        worst_backward_error=_worst_error(judged),
+        worst_ratio=max((t.backward_error / (standard.u * max(t.case.shape)) for t in answers), default=math.nan),
+        slope=probes.error_slope(record.observations),
+        cutoff=probes.cutoff(record.observations),
+        minimum_norm=probes.gives_minimum_norm(record.observations),
+        modifies_inputs=any(reply.modified for reply in replies),
+        other_cases=probes.other_cases(record.observations),
+        smallest_failure=example.case.call if example else None,
+        failure=(example.reply.problem or f"has backward error {example.backward_error:.1e}") if example else None,
     )
+
+
+def _full_answers(trials: list[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.outcome in (Outcome.STABLE, Outcome.SILENT_ERROR)]
+
+
+def _worst_error(trials: list[Trial]) -> float:
+    return max((trial.backward_error for trial in _full_answers(trials)), default=math.nan)
+
+
+def _shape_tally(standard: Standard, shape: Shape, judged: list[Trial]) -> ShapeTally:
+    trials = [trial for trial in judged if trial.case.shape == shape]
+    counts = Counter(trial.outcome for trial in trials)
+    return ShapeTally(
+        *shape,
+        judged=len(trials),
+        silent_errors=counts[Outcome.SILENT_ERROR],
+        breakdowns=counts[Outcome.BREAKDOWN],
+        declined=counts[Outcome.DECLINED],
+        largest_kappa=max(trial.kappa for trial in trials),
+        worst_backward_error=_worst_error(trials),
+        limit=standard.limit(shape),
+    )
+
+
+def _scale_tally(scale: tuple[float, float], judged: list[Trial]) -> ScaleTally:
+    failed = [trial.outcome in _FAILURES for trial in judged if trial.case.scale == scale]
+    return ScaleTally(*scale, judged=len(failed), failed=sum(failed))
+
+
+def _clearest_example(trials: list[Trial]) -> Trial | None:
+    """The gravest kind of trouble, on the plainest and smallest problem that shows it."""
+    for outcome in (*_FAILURES, Outcome.UNFINISHED):
+        if found := [trial for trial in trials if trial.outcome == outcome]:
+            return min(found, key=lambda trial: (trial.case.scaled, math.prod(trial.case.shape), trial.kappa))
+    return None

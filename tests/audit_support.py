@@ -1,0 +1,58 @@
+"""Audits without a second process or a real clock, on problems that are built once."""
+
+import warnings
+from functools import cache
+from unittest.mock import patch
+
+from threadpoolctl import ThreadpoolController
+
+import lsqbench
+from lsqbench import auditing
+from lsqbench.auditing import interview
+from lsqbench.auditing.grading import Grader
+from lsqbench.auditing.probes import all_probes
+from lsqbench.auditing.worker import Reply, reply_from
+
+cached_grader = cache(Grader)
+_pools = cache(ThreadpoolController)  # finding the libraries takes longer than a small audit
+
+
+class LocalWorker:
+    """Time passes only where a test says: loading takes `loading` seconds, and a call `cost(X)`."""
+
+    def __init__(self, cost=lambda X: 0.0, loading=0.0, compiles=False):
+        self.cost, self.loading, self.compiles, self.now = cost, loading, compiles, 0.0
+
+    def start(self, function):
+        self.function = function
+        return self
+
+    def load(self, timeout):
+        return self._after(self.loading, timeout, lambda: Reply(None))
+
+    def solve(self, problem, timeout):
+        with warnings.catch_warnings(action="ignore"):
+            return self._after(self.cost(problem.X), timeout, lambda: reply_from(self.function, problem.X, problem.y))
+
+    def _after(self, seconds, timeout, reply):
+        self.now += min(seconds, timeout)
+        if seconds > timeout:
+            return Reply(None, "hung", fatal=True, ran_out_of="time")
+        return reply()._replace(compiling=seconds if self.compiles else 0.0)
+
+    def close(self):
+        pass
+
+
+def audit_here(solver, worker=None, probing=False, **options):
+    worker = worker or LocalWorker()
+    with (
+        patch.multiple(
+            auditing,
+            Worker=worker.start,
+            all_probes=all_probes if probing else lambda dtype, seed: [],
+            threadpool_limits=lambda limits, api: _pools().limit(limits=limits, user_api=api),
+        ),
+        patch.multiple(interview, Grader=cached_grader, monotonic=lambda: worker.now),
+    ):
+        return lsqbench.audit(solver, **options)
