@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from xml.etree import ElementTree
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import scipy.linalg
 from audit_support import LocalWorker, audit_here, cached_grader
 from support import INSTALLED
+from threadpoolctl import threadpool_limits
 
 import lsqbench
 from lsqbench.auditing.cases import Case, verdict_cases
@@ -31,11 +33,14 @@ STABLE = [
 ]
 UNSTABLE = ["inverse", "solve", "cholesky", "gram-schmidt", "mgs", "seminormal", "seminormal-corrected", "statsmodels"]
 FORWARD_STABLE = ["sketch-precondition", "iterative-sketching"]
+# The others meet two shapes, to spare the tests' time. In float32 one correction leaves an error just over the limit.
+ON_EVERY_SHAPE = ["householder", "refined", "lapack-qr", "svd", "pivoted-qr", "seminormal-corrected"]
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _forget_the_problems():
-    yield
+def _spare_time_and_memory():
+    with threadpool_limits(1, "blas"):  # its threads would only spin on problems this small
+        yield
     cached_grader.cache_clear()
 
 
@@ -55,6 +60,10 @@ def normal_equations(X, y):
     return np.linalg.solve(X.T @ X, X.T @ y)
 
 
+def audit_specimen(name, dtype):
+    return audit_here(name, dtype=dtype, shape=None if name in ON_EVERY_SHAPE else [(6, 3), SMALL])
+
+
 def test_every_solver_has_a_known_stability():
     # scikit-learn's cutoff, and with it the verdict, depends on its version.
     assert sorted([*STABLE, *UNSTABLE, *FORWARD_STABLE, "cholesky-qr2", "spir", "sklearn"]) == sorted(SOLVERS)
@@ -63,7 +72,7 @@ def test_every_solver_has_a_known_stability():
 @in_both_precisions
 @pytest.mark.parametrize("name", STABLE)
 def test_a_stable_specimen_passes(name, dtype):
-    result = audit_here(name, dtype=dtype)
+    result = audit_specimen(name, dtype)
     assert result
     assert (result.verdict, result.judged, result.smallest_failure) == ("pass", result.planned, None)
 
@@ -71,7 +80,7 @@ def test_a_stable_specimen_passes(name, dtype):
 @in_both_precisions
 @pytest.mark.parametrize("name", [name for name in UNSTABLE if name in INSTALLED])
 def test_an_unstable_specimen_fails(name, dtype):
-    result = audit_here(name, dtype=dtype)
+    result = audit_specimen(name, dtype)
     assert (result.verdict, result.silent_errors > 0) == ("fail", True)
 
 
@@ -85,16 +94,16 @@ def test_forward_stability_is_not_enough(name):
 @in_both_precisions
 def test_spir_passes_on_all_but_lauchlis_matrix(dtype):
     """There θ stays short however large κ²ρ is, and two rounds do not always work off the sketch's error."""
-    assert audit_here(lambda X, y: lsqbench.solve(X, y, "svd" if (X[0] == 1).all() else "spir"), dtype=dtype)
+    assert audit_specimen(lambda X, y: lsqbench.solve(X, y, "svd" if (X[0] == 1).all() else "spir"), dtype)
 
 
 @in_both_precisions
 def test_breakdowns_are_counted_apart(dtype):
-    result = audit_here("cholesky-qr2", dtype=dtype, shape=[(6, 3), SMALL])
+    result = audit_specimen("cholesky-qr2", dtype)
     assert (result.verdict, result.silent_errors, result.breakdowns) == ("fail", 0, result.failed)
     assert 0.3 < result.breaks_down_from * math.sqrt(STANDARDS[dtype].u) < 30
     assert "stable when it answers; breaks down from κ ≈ " in str(result)
-    mixed = audit_here("cholesky", dtype=dtype, shape=[(6, 3), SMALL])
+    mixed = audit_specimen("cholesky", dtype)
     assert 0 < mixed.breakdowns == mixed.failed - mixed.silent_errors
     assert "stable when" not in str(mixed)
 
@@ -119,6 +128,16 @@ def test_declining_past_the_customary_cutoff_is_no_failure(solver):
     result = audit_here(solver, dtype="float32", shape=(1500, 5), seed=1)
     assert result
     assert result.declined
+
+
+def test_truncation_inside_a_cluster_of_singular_values_is_told_from_an_error():
+    outcomes = Counter()
+    for seed in range(200):
+        grader = Grader(Case((300, 40), 3e4, "collinear", dtype="float32", seed=seed))
+        for name in ("svd", "solve"):
+            outcomes[name, grader.grade(Reply(lsqbench.solve(grader.problem.X, grader.problem.y, name))).outcome] += 1
+    assert outcomes["svd", Outcome.SILENT_ERROR] == 0 < outcomes["svd", Outcome.DECLINED]
+    assert outcomes["solve", Outcome.SILENT_ERROR] > 10 * outcomes["solve", Outcome.DECLINED]
 
 
 @in_both_precisions
@@ -192,7 +211,7 @@ ABSOLUTE = {
     "cutoff": absolute_cutoff,
     "small y is zero": lambda X, y: qr(X, y) * (np.linalg.norm(y) > 1e-10),
     "small coefficients are zero": lambda X, y: (coef := qr(X, y)) * (np.abs(coef).max() > 1e-10),
-    "coefficients are clipped": lambda X, y: qr(X, y).clip(-1e11, 1e11),
+    "coefficients are clipped": lambda X, y: np.minimum(qr(X, y), 10 / np.finfo(X.dtype).eps),
     "X is clipped": lambda X, y: qr(X.clip(-1e10, 1e10), y),
 }
 

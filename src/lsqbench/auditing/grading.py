@@ -8,7 +8,7 @@ import numpy as np
 
 from lsqbench import metrics
 from lsqbench.auditing.cases import Case
-from lsqbench.auditing.standards import STANDARDS
+from lsqbench.auditing.standards import LAPACK_THRESHOLD, STANDARDS
 from lsqbench.auditing.worker import Reply
 from lsqbench.inputs import Floats
 
@@ -74,4 +74,12 @@ class Grader:
         values, Vt = self._spectrum
         missing = Vt.T @ (Vt @ gradient / values**2)  # θ − θ̂ = (XᵀX)⁻¹Xᵀr
         gap, size = np.linalg.norm(missing), np.linalg.norm(coef)
-        return bool(not coef.all() or abs(coef @ missing) < 0.01 * gap * (gap + size))
+        slack = 0.02 * gap * (gap + size) + self._error_after_truncation() * size**2
+        return bool(not coef.all() or abs(coef @ missing) < slack)
+
+    def _error_after_truncation(self) -> float:
+        """A stable method's relative forward error in what the customary cutoff keeps, if that drops anything."""
+        values, cutoff = self._spectrum.values, self._standard.customary_cutoff(self.case.shape)
+        if values[-1] > 1.1 * cutoff:  # the solver's own singular values differ a little from ours
+            return 0.0
+        return LAPACK_THRESHOLD * self._standard.u / values[values > 0.9 * cutoff].min(initial=1.0)

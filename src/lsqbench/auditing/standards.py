@@ -35,11 +35,15 @@ class Standard:
 
         So it stops at the ceiling, and beyond that grows only as the rounding of a long sum does.
         """
-        return min(self.lapack_limit(shape), self.u * max(self.ceiling, 3 * math.sqrt(max(shape))))
+        return min(self.lapack_limit(shape), self.u * max(self.ceiling, 2 * math.sqrt(max(shape))))
+
+    def customary_cutoff(self, shape: Shape) -> float:
+        """eps·max(rows, cols), on singular values relative to the largest."""
+        return 2 * self.u * max(shape)
 
     def full_rank_kappa(self, shape: Shape) -> float:
-        """Past this a solver may hold X to be rank-deficient: it is near the customary cutoff, eps·max(rows, cols)."""
-        return max(3.0, self.margin / (2 * self.u * max(shape)))
+        """Past this a solver may hold X to be rank-deficient. The floor stops one that refuses all from passing."""
+        return max(3.0, self.margin / self.customary_cutoff(shape))
 
     def top_kappa(self, shape: Shape) -> float:
         """To aim at, for a problem that must be answered in full."""
