@@ -18,10 +18,11 @@ import psutil
 from numba.core.event import install_timer
 
 from lsqbench.inputs import Floats
+from lsqbench.loading import load_function
 from lsqbench.memory import usable_bytes
 from lsqbench.problems.generate import Problem
 from lsqbench.processes import python_calling
-from lsqbench.solvers.external import Function, coefficients_from, load_function
+from lsqbench.solvers.external import Function, coefficients_from
 
 _WATCH_SECONDS = 0.1  # between looks at the memory of a call that is still running
 
