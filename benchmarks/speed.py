@@ -110,6 +110,24 @@ class StandardErrors(_Timed):
 _graded = functools.cache(lambda rows, cols, kappa: graded(np.random.default_rng(0), rows, cols, kappa))
 
 
+class Layers(_Timed):
+    """What is built on the default."""
+
+    param_names = ("shape",)
+    params = (["1000x10", "200000x32"],)
+
+    def setup(self, shape: str) -> None:
+        require(hasattr(lsqbench, "lstsq"))
+        self.X, self.y = _checked_problem("refined", shape, "float64", "C")
+        self.weights = np.linspace(0.1, 10, len(self.y))
+
+    def time_lstsq(self, _: str) -> None:
+        lsqbench.lstsq(self.X, self.y)
+
+    def time_weighted_fit(self, _: str) -> None:
+        lsqbench.fit(self.X, self.y, weights=self.weights)
+
+
 class OneCore(_Timed):
     """Two threads that have to share a core without knowing it, as in a busy process pool."""
 

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 # The first example may compile a kernel, so nothing here can have a deadline.
@@ -41,9 +42,14 @@ def command(tmp_path, monkeypatch, capsys):
 @pytest.fixture(scope="session")
 def quick_run(tmp_path_factory):
     """The folder that `lsqbench run --quick` writes, with a solver of the user's own."""
-    home = tmp_path_factory.mktemp("quick")
-    (home / "mine.py").write_text("import numpy\ndef fit(X, y):\n    return numpy.linalg.pinv(X) @ y\n")
-    arguments = ["run", "--quick", "--solver", "mine:fit"]
-    done = subprocess.run([sys.executable, "-m", "lsqbench", *arguments], cwd=home, capture_output=True, check=False)
-    assert done.returncode == 0, done.stderr
-    return (home / done.stdout.splitlines()[-1].decode()).parent
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "quick"  # made once for all processes
+    home.mkdir(exist_ok=True)
+    with FileLock(home / "lock"):
+        if not (home / "stdout").exists():
+            (home / "mine.py").write_text("import numpy\ndef fit(X, y):\n    return numpy.linalg.pinv(X) @ y\n")
+            command = [sys.executable, "-m", "lsqbench", "run", "--quick", "--solver", "mine:fit"]
+            done = subprocess.run(command, cwd=home, capture_output=True, check=False)
+            assert done.returncode == 0, done.stderr
+            (home / "stdout").write_bytes(done.stdout)
+    return (home / (home / "stdout").read_bytes().splitlines()[-1].decode()).parent

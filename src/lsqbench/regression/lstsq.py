@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dgesdd
 
 from lsqbench import frames
 from lsqbench.inputs import Flags, Floats, as_floats, in_working_precision, require_finite
@@ -17,7 +18,8 @@ from lsqbench.solvers.stacks import as_targets, naming_the_problem
 from lsqbench.solvers.threads import one_thread
 
 _numpy_lstsq = np.linalg.lstsq  # bound now, since a program may put ours in its place
-_THREADED_SVD = 400  # columns from which BLAS's threads repay their spinning on the cores that ours need
+# Sides of an SVD. In between, BLAS's threads would only spin on the cores that ours need.
+_WAKES_THREADS, _NEEDS_THREADS = 40, 400
 
 
 class _Found(NamedTuple):
@@ -30,7 +32,10 @@ class _Found(NamedTuple):
 
 
 def _singular_values(A: Floats) -> Floats:
-    with nullcontext() if A.size < 2000 or min(A.shape) >= _THREADED_SVD else one_thread():
+    """Of a square matrix."""
+    if len(A) < _WAKES_THREADS:
+        return dgesdd(A, 0)[1]  # NumPy's wrapper would take as long again
+    with one_thread() if len(A) < _NEEDS_THREADS else nullcontext():
         return np.linalg.svd(A, compute_uv=False)
 
 
@@ -66,7 +71,8 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None)
         return _Found(x[:, :0], residuals[:0], rank, values)
     found = examined(A, B, single)
     with np.errstate(over="ignore"):
-        both, lengths = np.ldexp(found.R.T, found.exponents), np.ldexp(found.least, found.exponents[cols:])
+        sizes = np.ldexp(1.0, found.exponents)
+        both, lengths = found.R.T * sizes, found.least * sizes[cols:]
         R, projected, residuals = both[:, :cols], both[:, cols:], lengths * lengths  # of a wide A, A and B themselves
     values = _singular_values(R if rows >= cols else triangle_of(R.T))
     default = _Found(found.coef, residuals, found.rank, values)
@@ -98,6 +104,8 @@ def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
 
 def _parts(name: str, value: ArrayLike) -> tuple[Floats, Floats | None]:
     """Real and imaginary."""
+    if type(value) is np.ndarray and value.dtype.kind != "c":
+        return as_floats(name, value), None
     if not np.iscomplexobj(value) or hasattr(value, "toarray") or isinstance(value, np.ma.MaskedArray):
         return as_floats(name, value), None
     array = np.asarray(value)
@@ -131,7 +139,10 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
     """
     (A, A_imaginary), (B, B_imaginary) = _parts("a", a), _parts("b", b)
     _check(A, B, rcond)
-    frames.require_same_index(a, b, "a", "b")
+    single = None
+    if A is not a:
+        frames.require_same_index(a, b, "a", "b")
+        single = frames.single_columns(a)
     (rows, cols), is_vector, copies = A.shape[-2:], B.ndim < A.ndim, 1 if A_imaginary is None else 2
     B = as_targets(A, B, empty=True) if A.ndim > 2 else in_working_precision(B, A)
     dtype, is_complex = B.dtype, A_imaginary is not None or B_imaginary is not None
@@ -142,7 +153,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
         real_A = A if A_imaginary is None else np.block([[A, -A_imaginary], [A_imaginary, A]])
     try:
         x, residuals, rank, values = (
-            _one(real_A, real_B, rcond, frames.single_columns(a)) if A.ndim == 2 else _stack(real_A, real_B, rcond)
+            _one(real_A, real_B, rcond, single) if A.ndim == 2 else _stack(real_A, real_B, rcond)
         )
     except ValueError:
         _name_what_is_not_finite([("a", A), ("a", A_imaginary), ("b", B), ("b", B_imaginary)])
@@ -156,7 +167,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
         residuals = residuals[..., :0]
     elif A.ndim > 2:
         residuals[rank < cols] = np.nan
-    x, residuals = x[..., 0] if is_vector else x, residuals.astype(dtype)
+    x, residuals = x[..., 0] if is_vector else x, residuals.astype(dtype, copy=False)
     if type(b) is not np.ndarray and isinstance(b, np.ndarray):  # such as np.matrix
         x, residuals = b.__array_wrap__(x), b.__array_wrap__(residuals)
-    return x, residuals, np.int32(rank), values.astype(dtype)
+    return x, residuals, np.int32(rank), values.astype(dtype, copy=False)

@@ -66,7 +66,7 @@ class TallRidge(System):
 
     def __init__(self, data: Data, ridge: float) -> None:
         (rows, cols), weights = data.X.shape, data.weights
-        penalised, root = cols - data.intercept, np.sqrt(ridge)
+        penalised, root = cols - data.intercept, np.full(cols - data.intercept, math.sqrt(ridge))
         require_memory(rows + cols, cols, copies=1 if rows >= cols else 4)
         if weights is not None:
             # Then weights carry λ, unrounded. Rows as large as the data's show the solver that the rank is full.
@@ -96,7 +96,8 @@ class WideRidge(System):
 
     def __init__(self, data: Data, ridge: float) -> None:
         (rows, cols), Y, weights = data.X.shape, data.Y, data.weights
-        self._slack, low = (np.full(rows, math.sqrt(ridge)), None) if weights is None else _slack(ridge, weights)
+        high, low = (np.full(rows, math.sqrt(ridge)), None) if weights is None else _slack(ridge, weights)
+        self._slack: Floats = high
         self._joined = np.hstack([data.X, np.diag(self._slack)])
         self.data, self.ridge, self.norm = _within(data, self._joined[:, :cols]), ridge, Norm.USER
         problem = copied(self._joined, Y.astype(np.float64), weights)._replace(intercept=data.intercept)

@@ -53,3 +53,20 @@ class Heat:
 
 
 KINDS_RACE = Schema("speed-kinds", Heat)
+
+
+@dataclass(frozen=True)
+class Layers:
+    """The best seconds of the calls that are built on the default, and of their yardsticks, on one shape."""
+
+    rows: int
+    cols: int
+    threads: int
+    lstsq: float
+    numpy: float
+    fit: float
+    weighted_fit: float
+    check: float  # the larger relative distance of lstsq's and the weighted answer from NumPy's
+
+
+LAYERS = Schema("speed-layers", Layers)

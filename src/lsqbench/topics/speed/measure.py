@@ -13,13 +13,15 @@ from lsqbench.measure.experiment import Experiment, Measurement, Option
 from lsqbench.measure.study import Study
 from lsqbench.measure.timing import Stopwatch
 from lsqbench.regression import fit
+from lsqbench.regression.lstsq import lstsq
 from lsqbench.solvers import normal_equations, solve
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.external import named_solvers
+from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.lapack_routes import route_settings
 from lsqbench.solvers.registry import SOLVERS, Solver
 from lsqbench.solvers.threads import most_threads, thread_limit
-from lsqbench.topics.speed import KINDS_RACE, SPEED, Heat, Lap, Task
+from lsqbench.topics.speed import KINDS_RACE, LAYERS, SPEED, Heat, Lap, Layers, Task
 from lsqbench.topics.speed.kinds import KINDS
 
 SHAPES = ((50, 4), (1000, 10), (20640, 9), (10**6, 8), (200_000, 32), (100_000, 100), (20_000, 300), (8000, 1000))
@@ -65,9 +67,14 @@ def _budget(study: Study) -> float:
     return 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
 
 
-def speed(study: Study) -> Iterator[Lap]:
+def _problems(study: Study) -> Iterator[tuple[Floats, Floats]]:
     usual = () if study.shapes else _QUICK_SHAPES if study.quick else _SMALL_SHAPES
-    shapes = dict.fromkeys([*map(tuple, study.shapes), *(SHAPES if study.all_shapes else usual)])
+    for rows, cols in dict.fromkeys([*map(tuple, study.shapes), *(SHAPES if study.all_shapes else usual)]):
+        rng = np.random.default_rng(study.seed)
+        yield rng.standard_normal((rows, cols)), rng.standard_normal(rows)
+
+
+def speed(study: Study) -> Iterator[Lap]:
     named = [solver.seeded(study.seed) for solver in named_solvers(study.solvers)]
     raced = set()
     for allowed in sorted({1, thread_limit()}):
@@ -76,9 +83,8 @@ def speed(study: Study) -> Iterator[Lap]:
                 continue
             raced.add(threads)
             flop_rate, bandwidth = _hardware(study)
-            for rows, cols in shapes:
-                rng = np.random.default_rng(study.seed)
-                X, y = rng.standard_normal((rows, cols)), rng.standard_normal(rows)
+            for X, y in _problems(study):
+                rows, cols = X.shape
                 answer, limit = (
                     solve(X, y),
                     max((X.nbytes + y.nbytes) / bandwidth, 2 * X.size * min(X.shape) / flop_rate),
@@ -86,6 +92,24 @@ def speed(study: Study) -> Iterator[Lap]:
                 for name, result in _race(X, y, named, _budget(study)):
                     times = result.seconds, result.median_seconds
                     yield Lap(rows, cols, threads, name, result.status, *times, result.distance_from(answer), limit)
+
+
+def _layers(X: Floats, y: Floats, stopwatch: Stopwatch) -> Layers:
+    weights = np.linspace(0.1, 10, len(y))
+    calls = {
+        "lstsq": lambda: lstsq(X, y)[0],
+        "fit": lambda: fit(X, y).coef,
+        "weighted_fit": lambda: fit(X, y, weights=weights).coef,
+        "numpy": lambda: np.linalg.lstsq(X, y)[0],
+    }
+    found = {name: stopwatch.time_call("ours" * (name != "numpy"), call, X.size, True) for name, call in calls.items()}
+    by_hand = np.linalg.lstsq(weighed(X, weights), np.sqrt(weights) * y)[0]
+    check = np.max([found["weighted_fit"].distance_from(by_hand), found["numpy"].distance_from(calls["lstsq"]())])
+    return Layers(len(X), X.shape[1], most_threads(), check=check, **{name: one.seconds for name, one in found.items()})
+
+
+def layers(study: Study) -> Iterator[Layers]:
+    return (_layers(X, y, Stopwatch(_budget(study))) for X, y in _problems(study))
 
 
 def _stacked_qr(X: Floats, y: Floats) -> Floats:
@@ -148,7 +172,7 @@ def _caveats(study: Study) -> Iterator[str]:
 
 EXPERIMENT = Experiment(
     "our QR against LAPACK's best, and the default against NumPy on every kind of problem",
-    [Measurement(SPEED, speed), Measurement(KINDS_RACE, kinds)],
+    [Measurement(SPEED, speed), Measurement(KINDS_RACE, kinds), Measurement(LAYERS, layers)],
     (Option.SOLVERS, Option.ALL_SHAPES, Option.SHAPES, Option.SEED, Option.QUICK),
     _caveats,
     timed=True,

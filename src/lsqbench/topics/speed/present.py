@@ -8,11 +8,11 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator
 
 from lsqbench.inputs import Floats
 from lsqbench.plotting.canvas import SERIES, Canvas
-from lsqbench.plotting.exhibit import Chart, Words
+from lsqbench.plotting.exhibit import Chart, Text, Words
 from lsqbench.plotting.view import View
-from lsqbench.prose import counted, joined, literal, number, span
+from lsqbench.prose import Grid, counted, duration, joined, literal, number, span
 from lsqbench.results.table import NoData, Table
-from lsqbench.topics.speed import KINDS_RACE, SPEED, Task
+from lsqbench.topics.speed import KINDS_RACE, LAYERS, SPEED, Task
 
 _ROUTES = ("gels", "geqrt", "tpqrt")
 
@@ -139,7 +139,28 @@ def kinds(canvas: Canvas) -> Words:
     )
 
 
+def layers(view: View) -> Words:
+    table = view.results[LAYERS]
+    speeds, costs = table["numpy"] / table["lstsq"], table["weighted_fit"] / table["fit"]
+    columns = (
+        _shapes(table),
+        map(duration, table["lstsq"]),
+        map(number, speeds),
+        map(duration, table["fit"]),
+        map(number, costs),
+    )
+    return Words(
+        f"Best times on {counted(table.first('threads'), 'thread')}. Our lstsq returns NumPy's four results, singular "
+        "values included. A fit includes its copy of $@X$.",
+        grid=Grid(
+            ("shape", "lstsq", "times NumPy's speed", "fit", "with weights, times that"),
+            list(zip(*columns, strict=True)),
+        ),
+    )
+
+
 EXHIBITS = (
     Chart("speed", "How fast can QR be?", speed),
     Chart("speed-kinds", "Is the default fast on every kind of problem?", kinds),
+    Text("speed-layers", "What do the drop-in call and weights cost?", layers),
 )
