@@ -105,6 +105,24 @@ def test_a_few_very_heavy_rows_do_not_swamp_the_variance():
     np.testing.assert_allclose([model.sigma2, *model.stderr], [gentler.sigma2, *gentler.stderr], rtol=1e-9)
 
 
+@pytest.mark.parametrize("ridge", [0, 1])
+@pytest.mark.parametrize("heavy", [1e16, 1e22, 1e30])
+def test_a_heavy_row_through_zero_beside_timestamps(heavy, ridge):
+    X, y, w = 1.7e9 + np.arange(40.0)[:, None], np.arange(40) + np.sin(np.arange(40)), np.r_[heavy, np.ones(39)]
+    model, truth = lsqbench.fit(X, y, ridge, weights=w, intercept=True), exact(X, y, w, ridge, True)
+    np.testing.assert_allclose(model.coef, truth, rtol=7e-16)
+    misses = y - truth[1] * np.arange(40)  # the line is pinned to the first point
+    assert (model.sigma2, model.r2) == pytest.approx((misses @ misses / 38, 1 - misses @ misses / (y @ y)), rel=1e-9)
+
+
+@pytest.mark.parametrize("rows", [2, 10])
+def test_a_constant_column_beside_the_intercept_gets_nothing(rows):
+    x = np.arange(rows) + 0.0
+    model = lsqbench.fit(np.column_stack([x**0, x]), 1 + 2 * x + np.sin(x), intercept=True)
+    assert model.coef[1] == 0
+    assert np.isnan(model.tvalues[1])
+
+
 def test_statas_and_rs_weighted_regression():
     data, stata = sm.datasets.ccard.load(), published.CCardWLS()
     weights = 1 / data.exog["INCOMESQ"]

@@ -207,3 +207,11 @@ def test_a_temporary_folder_named_like_a_partition(read, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     found = read(CLEAN)
     assert (found.X.tolist(), found.y.tolist()) == (X, Y)
+
+
+@pytest.mark.parametrize("header", [None, True])
+def test_a_header_over_unquoted_spaces_is_not_taken_for_a_title(tmp_path, header):
+    rows = ["name x y", "New York City 0.1 -1.0", "Salt Lake City -0.3 0.2", "Rio de Janeiro 0.5 0.9"]
+    (tmp_path / "towns.txt").write_text("\n".join(rows))
+    with pytest.raises(ValueError, match="quote any text that holds the separator"):
+        read_dataset(tmp_path / "towns.txt", TableOptions(header=header))

@@ -104,6 +104,18 @@ def test_no_sketch_is_so_unlucky_as_to_diverge(solver, cols):
     assert max(forward_error(coef, exact) for coef in answers) < 1e-13
 
 
+@pytest.mark.parametrize("solver", RANDOMISED)
+@pytest.mark.parametrize("scale", [2.0**-560, 2.0**530])
+def test_no_scale_cuts_an_iteration_short(solver, scale):
+    problem = lsqbench.make_problem(300, 6, 10, residual=1)
+    assert (
+        forward_error(
+            lsqbench.solve(problem.X * scale, problem.y * scale, solver), lsqbench.solve(problem.X, problem.y)
+        )
+        < 1e-13
+    )
+
+
 def test_only_spir_is_backward_stable_in_the_papers_setting():
     rows = list(gradients(Study(seeds=5)))
     middle = {

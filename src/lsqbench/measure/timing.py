@@ -5,8 +5,8 @@
 3. Calls are then repeated until the budget is spent, and at least three times. The best one counts.
 4. The answer of a timed call is returned, so that it can be checked.
 
-A slow contender is spared calls that would not change its time: step 3 ends after ten budgets, and a first
-call of over a second does count, unless it may have compiled.
+A slow contender is spared calls that would not change its time: step 3 ends after ten budgets or 50 ms,
+whichever is longer, and a first call of over a second does count, unless it may have compiled.
 """
 
 import time
@@ -21,6 +21,7 @@ _THREADED_SIZE = 50_000  # entries of X from which a stolen core would show
 _SPIN_SECONDS = 0.12  # for which BLAS's workers spin after a call
 _LEAST_CALLS = 3
 _MOST_BUDGETS = 10
+_STALL = 0.05  # seconds that a busy machine can add to a call, which must not make it the only one
 _LONG_CALL = 1.0  # seconds
 
 
@@ -52,7 +53,7 @@ class Stopwatch:
 
     def _enough_from(self, start: float) -> Callable[[list[float]], bool]:
         def enough(times: list[float]) -> bool:
-            budgets = 1 if len(times) >= _LEAST_CALLS else _MOST_BUDGETS
-            return time.perf_counter() - start >= budgets * self._budget
+            allowed = self._budget if len(times) >= _LEAST_CALLS else max(_MOST_BUDGETS * self._budget, _STALL)
+            return time.perf_counter() - start >= allowed
 
         return enough

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
@@ -40,6 +41,7 @@ class Canvas(View):
     def __init__(self, results: Results, style: Style) -> None:
         super().__init__(results, style)
         self.figure = Figure(layout="constrained")
+        FigureCanvasAgg(self.figure)  # which keeps its renderer, and with it the sizes of the texts
         self.legend: dict[str, Artist] = {}
         self._size = style.width, style.width
 
@@ -140,5 +142,6 @@ class Canvas(View):
                 break
             legend.remove()
         figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # every format then gets the same layout, and gets it faster
+        figure.set_layout_engine("none")  # every format then gets the same layout
+        figure.set_layout_engine(None)  # and without the stand-in that this leaves, saving draws only once
         return figure

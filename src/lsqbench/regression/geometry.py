@@ -92,7 +92,7 @@ class Geometry:
         if isinstance(method, Dependent):
             found[method.involved] = True
         elif isinstance(method, ByRows):
-            found |= _replaceable(np.linalg.qr(columns[:, method.equations.transposed.basis])[0])
+            found |= _replaceable(np.linalg.qr(columns[:, method.basis])[0])
         elif isinstance(method, Damped):  # those with a share in directions that only λ holds
             found |= lengths(self._damped_inverse.T) * method.penalties[: len(found) if method.V is None else 1] > 1e-6
             found |= method.V is not None and _replaceable(method.V)

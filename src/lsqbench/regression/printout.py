@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from lsqbench.prose import Grid, aligned, grid_as_html, literal
+from lsqbench.prose import Grid, aligned, counted, grid_as_html, literal
 from lsqbench.solvers.refined.solution import Norm
 from lsqbench.text import listed, printable
 
@@ -79,9 +79,9 @@ def describe(fit: "Fit", rows: int, ridge: float, weighted: bool, dropped: int) 
         f"relative error of coef at most {fit.error_estimate:.1e}" if fit.determined else "no digit of coef is sure"
     )
     return Printout(
-        f"{'Weighted least' if weighted else 'Least'}-squares fit: {rows} rows"
+        f"{'Weighted least' if weighted else 'Least'}-squares fit: {counted(rows, 'row')}"
         + f" and {dropped} of weight zero" * (dropped > 0)
-        + f", {len(columns)} columns, rank {fit.rank}"
+        + f", {counted(len(columns), 'column')}, rank {fit.rank}"
         + f", ridge {ridge:.6g}" * (ridge > 0),
         Grid(["column", "coef", "stderr", "t", "p", "2.5%", "97.5%", *[""] * bool(marked)], lines),
         [

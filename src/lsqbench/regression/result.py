@@ -86,22 +86,29 @@ class Fit:
         return Predictor.of(self._system.coef[0], self._rows.Y[:, 0])
 
     @cached_property
-    def _unrounded(self) -> Floats | None:
-        """The residuals of θ itself, where rounding it changes no fitted value to speak of but could swamp them.
+    def _lost(self) -> Floats:
+        """What rounding θ took from each fitted value, where weights could magnify that beyond all else. Or zero."""
+        words, is_wanted = self._system.words, self._weights is not None and self.determined
+        return np.einsum("ij,j->i", self._X, words[0] - self._system.coef[0] + words[1]) if is_wanted else np.zeros(1)
 
-        That is so in an exact fit, and where weights magnify a few rows.
-        """
-        system, y = self._system, self._y
-        if not self.determined or (self._weights is None and system.least != 0):
-            return None
-        rounded, lost = self._predictor.residuals(self._X, y), system.words[0] - system.coef[0] + system.words[1]
-        found = np.zeros(len(y)) if system.least == 0 else rounded - np.einsum("ij,j->i", self._X, lost)
+    def _is_negligible(self, changes: Floats) -> bool:
+        y = self._y
         sizes = np.abs(y, dtype=np.float64) + (np.median(np.abs(y[y != 0])) if y.any() else 0)
-        return found if (np.abs(found - rounded) <= unit_roundoff(y.dtype) ** 0.75 * sizes).all() else None
+        return bool((np.abs(changes) <= unit_roundoff(y.dtype) ** 0.75 * sizes).all())
+
+    @cached_property
+    def _is_exact(self) -> bool:
+        """Whether θ leaves no residual, and rounding it none to speak of."""
+        if self._system.least != 0 or not self.determined:
+            return False
+        return self._is_negligible(self._predictor.residuals(self._X, self._y))
 
     def _residuals(self) -> Floats:
-        """Of the rows that count."""
-        return self._predictor.residuals(self._X, self._y) if self._unrounded is None else self._unrounded.copy()
+        """Of `coef`, on the rows that count."""
+        return np.zeros(len(self._y)) if self._is_exact else self._predictor.residuals(self._X, self._y)
+
+    def _least_residuals(self) -> Floats:
+        return self._residuals() if self._is_exact else self._residuals() - self._lost
 
     @cached_property
     def residuals(self) -> Floats:
@@ -120,23 +127,27 @@ class Fit:
         design, names = as_design(X), column_names(X)
         require_finite("X", design)
         own, cols = self._given_names, len(self.coef) - self.has_intercept
+        if names and own and sorted(names) != sorted(own):
+            raise ValueError(f"X has the columns {names}, but the fit has {own}")
         if design.shape[1] != cols:
             beside = " beside its intercept" * self.has_intercept
             raise ValueError(f"X has {design.shape[1]} columns, but the fit has {cols}{beside}")
         if names and own and names != own:
-            if sorted(names) != sorted(own) or len(set(names)) < len(names):
-                raise ValueError(f"X has the columns {names}, but the fit has {own}")
+            if len(set(names)) < len(names):
+                raise ValueError(
+                    f"X has the columns {names}, but the fit has {own}, and a repeated name hides which is which"
+                )
             design = design[:, [names.index(name) for name in own]]
         return self._predictor.words(copy_rows(design, None, True) if self.has_intercept else design)[0].copy()
 
     @cached_property
     def _residual_norm(self) -> float:
         """In the unit of the weights."""
-        if self._weights is None and self._unrounded is None:
-            return self._predictor.residual_norm(self._X, self._y)
+        if self._weights is None:
+            return 0.0 if self._is_exact else self._predictor.residual_norm(self._X, self._y)
         if self.determined and self._system.least > 0 and not self._system.ridge:
-            return self._system.least  # θ's own: on a heavy row, its rounding could outweigh all the light ones
-        return length_of(weighed(self._residuals()[:, None], self._weights))
+            return self._system.least  # which may have taken more than two words
+        return length_of(weighed(self._least_residuals()[:, None], self._weights))
 
     @property
     def mse(self) -> float:
@@ -158,7 +169,9 @@ class Fit:
     @cached_property
     def r2(self) -> float:
         """Centred if the columns span a constant, else about zero. NaN if there is nothing to explain."""
-        return explained_share(self._y, self._predictor.words(self._X), self._residuals(), self.centred, self._weights)
+        fitted = self._predictor.words(self._X)
+        fitted[1] += self._lost
+        return explained_share(self._y, fitted, self._least_residuals(), self.centred, self._weights)
 
     @cached_property
     def centred(self) -> bool:

@@ -93,17 +93,18 @@ def show(results: Results, exhibit: Exhibit, style: Style, formats: Collection[s
         return _shown(view, exhibit.present(view))
     with _settings(style):
         canvas = Canvas(results, style)
+        canvas.figure.set_dpi(160 if style.slides else 200)  # the PNG's, which can then reuse the layout's work
         shown = _shown(canvas, exhibit.present(canvas), canvas.legend)
         if not formats:
             return shown
         drawn = canvas.finish()
-        return shown._replace(files={kind: _saved(drawn, kind, style) for kind in formats}, width=drawn.get_figwidth())
+        return shown._replace(files={kind: _saved(drawn, kind) for kind in formats}, width=drawn.get_figwidth())
 
 
-def _saved(drawn: Figure, kind: str, style: Style) -> bytes:
+def _saved(drawn: Figure, kind: str) -> bytes:
     """Without dates, so that redrawing gives the same bytes."""
     if kind == "png":
-        return _png(drawn, 160 if style.slides else 200)
+        return _png(drawn, round(drawn.dpi))
     file = io.BytesIO()
     drawn.savefig(file, format=kind, metadata={"CreationDate" if kind == "pdf" else "Date": None})
     return file.getvalue() if kind == "pdf" else _compact(file.getvalue().decode()).encode()

@@ -102,6 +102,8 @@ class Results:
             for group in (*self.record["registered"].get(solver, {}).get("groups", ()), Group.ALL):
                 members.setdefault(group, []).append(solver)
         for name in names:
+            if name not in members and name in list(Group):
+                raise ValueError(f"no solver of the group {name!r} has results here")
             if name not in members:
                 raise unknown_name("solver", name, members)
         return list(dict.fromkeys(solver for name in names for solver in members[name]))

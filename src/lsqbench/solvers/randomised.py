@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csc_array
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import Floats, largest_magnitudes
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.householder import triangle
 from lsqbench.solvers.krylov import Steps, conjugate_gradients, length, lsqr
@@ -43,10 +43,12 @@ def sketched_triangle(X: Floats, Y: Floats, seed: int) -> Floats:
 
 def _from_sketch(iterate: Iteration, X: Floats, y: Floats, seed: int = 0) -> Answer:
     Y, cols = y.reshape(len(y), -1), X.shape[1]
+    exponents = np.frexp(largest_magnitudes(Y))[1]
+    Y = np.ldexp(Y, -exponents)  # or Xᵀr could leave the range, and end an iteration unnoticed
     R, projected = np.hsplit(sketched_triangle(X, Y, seed), [cols])
     starts = solve_upper(R, projected)
     thetas, steps = zip(*(iterate(X, side, R, start) for side, start in zip(Y.T, starts.T, strict=True)), strict=True)
-    return Answer(np.column_stack(thetas).reshape(cols, *y.shape[1:]), iterations=max(steps))
+    return Answer(np.ldexp(np.column_stack(thetas), exponents).reshape(cols, *y.shape[1:]), iterations=max(steps))
 
 
 def _negligible(y: Floats) -> float:

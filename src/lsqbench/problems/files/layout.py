@@ -32,6 +32,12 @@ def _above_numbers(row: RawRow, below: Sequence[RawRow], missing: Container[str]
     ]
 
 
+def _is_data(row: RawRow, below: Sequence[RawRow], missing: Container[str]) -> bool:
+    """Beyond doubt: it has fractions, and no word, where the rows below have numbers."""
+    cells = _above_numbers(row, below, missing)
+    return all(map(is_number, cells)) and not all(map(str.isdecimal, cells))
+
+
 def _is_header(row: RawRow, below: Sequence[RawRow], missing: Container[str]) -> bool:
     """A header has words where the rows below have numbers."""
     above_numbers = _above_numbers(row, below, missing)
@@ -79,6 +85,11 @@ def _find_header(
         return (*comment, *[""] * cells.width)[: cells.width]
     _skip_titles(cells, head, reading)
     top, *below = head[cells.start :]
+    if cells.start and len(_filled(head[cells.start - 1])) > 1 and _is_data(top, below, cells.missing):
+        raise ValueError(
+            f"the row {_shown(head[cells.start - 1])} has fewer cells than the data below it. If it is the header, "
+            "quote any text that holds the separator; if it is a title, pass over it with --skip N"
+        )
     if header or _is_header(top, below, cells.missing):
         cells.start += 1
         return top

@@ -19,6 +19,15 @@ from lsqbench.solvers.refined.rank import Pivots
 from lsqbench.solvers.refined.scaled import Scaled, length_of, lengths, times_power_of_two
 from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 
+_LIFT = 60  # bits by which an intercept's column counts as longer than any other. The norm sees their square
+
+
+def _lift(problem: Scaled) -> Exponents:
+    """Powers of two that make an intercept's column so long that its coefficient counts for nothing in the norm."""
+    units, lift = problem.units, np.zeros_like(problem.units)
+    lift[0] = problem.intercept * (units.max() - units[0] + _LIFT)
+    return lift
+
 
 class Dependent(NamedTuple):
     """The shortest θ that fits as given coefficients on the basis do."""
@@ -26,7 +35,7 @@ class Dependent(NamedTuple):
     dependencies: Dependencies
     units: Exponents  # of X's columns
     norm_units: Exponents  # the same, or zeros for the norm in scaled units
-    lift: Exponents  # `Scaled.lift`, or zeros for that norm
+    lift: Exponents  # what an intercept adds to those
     tied: Exponents  # places in the basis of the columns that take part in a dependency
     equations: Equations | None  # [I C] for those. None if the only other columns are zero
 
@@ -34,14 +43,13 @@ class Dependent(NamedTuple):
     def of(cls, dependencies: Dependencies, problem: Scaled, norm: Norm) -> "Dependent | None":
         tied, C = np.flatnonzero(dependencies.ties.any(axis=0)), dependencies.C
         units, as_given = problem.units, norm == Norm.USER
-        found = cls(dependencies, units, units * as_given, problem.lift * as_given, tied, None)
+        found = cls(dependencies, units, units * as_given, _lift(problem) * as_given, tied, None)
         if not len(tied):
             return found
         words = np.zeros((C.shape[1], len(tied), len(tied) + len(C)))
         words[0, :, : len(tied)], words[:, :, len(tied) :] = np.eye(len(tied)), C[:, :, tied].transpose(1, 2, 0)
-        equations = Equations.from_words(
-            words[words.any(axis=(1, 2))], found.norm_units[found.involved], found.lift[found.involved]
-        )
+        lifted, closer = (found.norm_units + found.lift)[found.involved], max(int(found.lift[0]) - _LIFT, 0)
+        equations = Equations.from_words(words[words.any(axis=(1, 2))], lifted, closer)
         return None if equations is None else found._replace(equations=equations)
 
     @property
@@ -58,6 +66,10 @@ class Dependent(NamedTuple):
             involved, extra = self.involved, (self.norm_units + self.lift - self.units)[self.involved]
             # Only the columns' ratios count, so take the unit in which nothing overflows before θ does.
             found, errors = self.equations.solve(z[:, :, self.tied], exponents + extra.min())
+            if (lifted := self.lift[involved] > 0).any():  # the trace that it leaves in the others is not theirs
+                found = np.where(
+                    lifted | (np.abs(found[:, :1]) > 2.0 ** (10 - _LIFT) * np.abs(found[:, :1, lifted])), found, 0
+                )
             words[:, :, involved] = times_power_of_two(found, extra - extra.min())
         if noise.any():  # it had no say in the choice among minimisers, but it still has in being one
             with np.errstate(invalid="ignore"):
@@ -87,7 +99,7 @@ class Dependent(NamedTuple):
 def solve_dependent(problem: Scaled, judged: Floats, soundest: Pivots, roundoffs: Floats) -> Iterator[Solution]:
     """The shortest θ in the user's units, then in scaled units. `judged` are the columns that gave the pivots."""
     (rows, cols), units = problem.shape, problem.units
-    lifted = units + problem.lift
+    lifted = units + _lift(problem)
     pivots = in_large_units(judged, roundoffs, soundest, lifted)
     shortest, longest = units[pivots.basis].min(), units[np.append(pivots.basis, pivots.others)].max()
     # The norm weighs an error in C by the square of the ratio of units.

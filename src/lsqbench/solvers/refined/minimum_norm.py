@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Exponents, Flags, Floats
+from lsqbench.inputs import Exponents, Flags, Floats, largest_magnitudes
+from lsqbench.kernels.compensated import two_sum
 from lsqbench.kernels.correction import PROGRESS
 from lsqbench.kernels.residuals import HEADROOM, SKIP, ZEROS
 from lsqbench.kernels.stopping import AIM
 from lsqbench.solvers.refined.iteration import refine, without_noise
-from lsqbench.solvers.refined.passes import Matrix, Pass
-from lsqbench.solvers.refined.scaled import LIFT, exponents_of, factored, times_power_of_two
+from lsqbench.solvers.refined.passes import Matrix, Pass, in_words
+from lsqbench.solvers.refined.scaled import exponents_of, factored, times_power_of_two
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
 _ABSENT = -(2**20)
@@ -33,10 +34,11 @@ class Equations(NamedTuple):
     weights: Floats  # the sizes of A's columns, the largest one
 
     @classmethod
-    def from_words(cls, words: Floats, units: Exponents, lift: Exponents) -> "Equations | None":
-        """A is the sum of `words`, with column j multiplied by 2^(units + lift)[j]. None if its rows look dependent."""
-        # A lifted coefficient is wanted in its own units, in which it may be far the largest.
-        units, closer = units + lift, max(int(lift.max()) - LIFT, 0)
+    def from_words(cls, words: Floats, units: Exponents, closer: int = 0) -> "Equations | None":
+        """A is the sum of `words`, with column j multiplied by 2^units[j]. None if its rows look dependent.
+
+        θ gets `closer` more bits, for an intercept that is worked out from it and may cancel.
+        """
         exponents = _top_exponents(words[0], units)
         layers = times_power_of_two(words, units - exponents[:, None]).transpose(0, 2, 1)
         top = factored(layers[0], layers[0, :, :0])
@@ -44,6 +46,10 @@ class Equations(NamedTuple):
         steering = steering_for(transposed, Steering.by(top.R))
         weights = times_power_of_two(np.ones(len(units)), units - units.max() - closer)
         return None if steering is None else cls(transposed, exponents + top.exponents, steering, weights)
+
+    @property
+    def inverse_norm(self) -> float:
+        return self.steering.inverse_norm
 
     def solve(self, b: Floats, exponents: Exponents) -> tuple[Floats, Floats]:
         """θ's two words and a bound on its relative error, for each b·2^exponent, given in words."""
@@ -76,3 +82,44 @@ class Equations(NamedTuple):
     def _reaches(self, thetas: Floats) -> Floats:
         """The error in θ that would leave no digit, plain or weighted by column size."""
         return (np.abs(thetas[:, 0]) * self.weights).max(axis=1) / 2
+
+
+class Differences(NamedTuple):
+    """The same when A's first column is ones, and its coefficient is spared the norm.
+
+    Taking one equation from the others removes that column. In two words this is exact, unlike centring.
+    """
+
+    equations: Equations | None  # None if there is only that one
+    pivot: int  # its place
+    row: Matrix  # without its one, in scaled units
+    units: Exponents  # of its columns
+
+    @classmethod
+    def from_words(cls, words: Floats, units: Exponents) -> "Differences | None":
+        """Where an entry has a second word, the rest of its column must be zero."""
+        closer, words, units = int(units.max() - units[0]) + len(units).bit_length(), words[:, :, 1:], units[1:]
+        pivot = int(largest_magnitudes(words[0].T).argmin())  # a large row would swamp the others
+        others, row = np.delete(words, pivot, axis=1), words[:, [pivot]]
+        high, low = two_sum(others[0], -row[0])
+        if len(words) > 1:
+            low += others[1] - row[1]
+        equations = Equations.from_words(np.array([high, low]), units, closer) if len(high) else None
+        return None if len(high) and equations is None else cls(equations, pivot, Matrix.in_layers(row), units)
+
+    @property
+    def inverse_norm(self) -> float:
+        return 1.0 if self.equations is None else self.equations.inverse_norm
+
+    @np.errstate(all="ignore")
+    def solve(self, b: Floats, exponents: Exponents) -> tuple[Floats, Floats]:
+        b, thetas, errors = in_words(b, 2), np.zeros((len(b), 2, len(self.units))), np.zeros(len(b))
+        others, b = np.delete(b, self.pivot, axis=2), b[:, :, [self.pivot]]
+        if self.equations is not None:
+            high, low = two_sum(others[:, 0], -b[:, 0])
+            high, low = two_sum(high, low + (others[:, 1] - b[:, 1]))
+            thetas, errors = self.equations.solve(np.stack([high, low], axis=1), exponents)
+        fitted = self.row.times(times_power_of_two(thetas, self.units - exponents[:, None, None]))
+        high, low = two_sum(b[:, :1], -fitted[:, :1])
+        intercepts = np.hstack(two_sum(high, low + (b[:, 1:] - fitted[:, 1:])))
+        return np.dstack([times_power_of_two(intercepts, exponents[:, None, None]), thetas]), errors

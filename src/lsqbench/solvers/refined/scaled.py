@@ -16,8 +16,6 @@ from lsqbench.kernels.triangular import row_lengths
 from lsqbench.solvers.factor import factor, weighed
 from lsqbench.solvers.refined.passes import Matrix
 
-LIFT = 60  # bits by which an intercept is made longer than any other column. The norm sees their square
-
 
 class Scaled(NamedTuple):
     matrix: Matrix
@@ -32,13 +30,6 @@ class Scaled(NamedTuple):
     @property
     def units(self) -> Exponents:
         return self.exponents[: self.shape[1]]
-
-    @property
-    def lift(self) -> Exponents:
-        """Powers of two that make an intercept's column so long that its coefficient counts for nothing in the norm."""
-        lift = np.zeros_like(self.units)
-        lift[0] = self.intercept * (self.units.max() - self.units[0] + LIFT)
-        return lift
 
     @property
     def columns(self) -> Floats:

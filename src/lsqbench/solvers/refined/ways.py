@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lsqbench.inputs import Flags, Floats
+from lsqbench.inputs import Flags, Floats, largest_magnitudes
 from lsqbench.solvers.refined.dependencies import fades_out
 from lsqbench.solvers.refined.dependent import solve_dependent
 from lsqbench.solvers.refined.full_rank import solve_full_rank
@@ -33,6 +33,20 @@ def _ends(solution: Solution) -> Flags:
     return last & (solution.floors == solution.least) & np.isfinite(solution.errors + solution.words[:, 0, 0])
 
 
+@np.errstate(all="ignore")
+def _stands(problem: Scaled, solution: Solution) -> Flags:
+    """Weights that are given as such do not make rounding θ a fault, however they magnify it in a few rows.
+
+    So a determined answer stands if it is the only one, or if it still fits once rounded, with the weights left out.
+    """
+    X, Y, *_, weights = problem.matrix
+    if weights is None:
+        return np.zeros(len(solution.errors), bool)
+    harm = np.finfo(Y.dtype).eps * (np.abs(solution.words[:, 0]) @ largest_magnitudes(X))
+    fits = harm <= np.finfo(Y.dtype).eps ** 0.4 * largest_magnitudes(Y)
+    return _ends(solution) | (fits & np.isfinite(solution.errors))
+
+
 def _beside_heavy_rows(solution: Solution, even: Pivots) -> Solution:
     """What is rounding to a heavy row is data to a light one, so evenly weighted rows must show the same gap."""
     agreed = even.rank <= solution.rank if solution.exact else even.rank == solution.rank and even.kappa < _PLAIN_GAP
@@ -59,8 +73,10 @@ def ways_to_solve(problem: Scaled, roundoffs: Floats) -> Iterator[Way]:
         and (even.rank, -100 * even.kappa) > (pivots.rank, -pivots.kappa)
     ):
         for solution in _at_rank(problem, balanced, even, roundoffs):
-            yield _beside_heavy_rows(solution, even), False
+            checked = _beside_heavy_rows(solution, even)
+            yield checked, _stands(problem, checked)
     if pivots.revealing and not fades_out(problem, pivots):
         for solution in _at_rank(problem, problem.columns, pivots, roundoffs):
-            yield solution if even is None else _beside_heavy_rows(solution, even), _ends(solution)
+            checked = solution if even is None else _beside_heavy_rows(solution, even)
+            yield checked, _ends(solution) | _stands(problem, checked)
     yield solve_damped(problem, pivots, roundoffs), True

@@ -17,7 +17,7 @@ from lsqbench.kernels.triangular import MARGIN
 from lsqbench.solvers.refined.dependencies import MARGIN_BITS, fades_out, find_dependencies, independent_columns
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
-from lsqbench.solvers.refined.minimum_norm import Equations
+from lsqbench.solvers.refined.minimum_norm import Differences, Equations
 from lsqbench.solvers.refined.passes import Matrix, in_words
 from lsqbench.solvers.refined.rank import clear_below, pivot
 from lsqbench.solvers.refined.scaled import Scaled, factored, length_of, lengths, times_power_of_two
@@ -46,7 +46,8 @@ class Mixing(NamedTuple):
 
 
 class ByRows(NamedTuple):
-    equations: Equations  # Bθ = z
+    equations: Equations | Differences  # Bθ = z
+    basis: Exponents  # B's places among the rows
     units: Exponents  # by which the columns were divided, if the norm is that in scaled units
     mixing: Mixing | None = None  # None if the rows are independent
 
@@ -57,7 +58,7 @@ class ByRows(NamedTuple):
         words, errors = self.equations.solve(z, exponents - self.units.max())
         if self.mixing:
             with np.errstate(divide="ignore", invalid="ignore"):
-                kappa, unfitted = self.equations.steering.inverse_norm, np.where(least > 0, least / lengths(z[:, 0]), 0)
+                kappa, unfitted = self.equations.inverse_norm, np.where(least > 0, least / lengths(z[:, 0]), 0)
                 errors = errors + self.mixing.miss * kappa * (1 + kappa * unfitted) * 2.0 ** np.ptp(self.units)
             words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than its bits allow
         words = times_power_of_two(words, self.units.max() - self.units)
@@ -91,21 +92,22 @@ def has_even_rows(problem: Scaled) -> bool:
     return bool(sizes.max() <= 2.0**_UNEVEN_ROWS * sizes.min(initial=np.inf, where=sizes > 0))
 
 
-def _in_words(problem: Scaled, words: Floats, mixing: Mixing | None = None) -> ByRows | None:
+def _in_words(problem: Scaled, words: Floats) -> Equations | Differences | None:
     """For rows given as the sum of `words`, and for sparing an intercept."""
-    units, lift = _units(problem), problem.lift
-    equations = Equations.from_words(times_power_of_two(words, -units), units, lift)
-    return None if equations is None else ByRows(equations, -lift, mixing)
+    units = _units(problem)
+    return (Differences if problem.intercept else Equations).from_words(times_power_of_two(words, -units), units)
 
 
 def by_independent_rows(problem: Scaled, low: Floats | None) -> ByRows | None:
     """For rows that are known to be independent, however nearly they are not. `low` is any second word of X."""
+    X, units = problem.matrix.X, _units(problem)
     if problem.intercept or low is not None:
-        return _in_words(problem, problem.matrix.X[None] if low is None else np.array([problem.matrix.X, low]))
-    rows, units = _transposed(problem, Norm.USER), _units(problem)
-    steering = steering_for(rows.matrix, Steering.by(rows.R))
-    equations = _equations(rows, steering and Independent(rows.matrix, steering), units)
-    return None if equations is None else ByRows(equations, 0 * units)
+        equations = _in_words(problem, X[None] if low is None else np.array([X, low]))
+    else:
+        rows = _transposed(problem, Norm.USER)
+        steering = steering_for(rows.matrix, Steering.by(rows.R))
+        equations = _equations(rows, steering and Independent(rows.matrix, steering), units)
+    return None if equations is None else ByRows(equations, np.arange(len(X)), 0 * units)
 
 
 def _dependent_rows(rows: Scaled, roundoff: float, spread: int) -> tuple[Independent, Mixing] | None:
@@ -140,13 +142,14 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
         independent, mixing = found
     basis = independent.matrix.basis
     for norm in Norm:
-        rows, scaled = transposed(norm), norm == Norm.SCALED
+        scaled = norm == Norm.SCALED
         if problem.intercept and not scaled:
-            method = _in_words(problem, problem.matrix.X[None, basis], mixing)
+            equations = _in_words(problem, problem.matrix.X[None, basis])
         else:
+            rows = transposed(norm)
             own = independent if norm == judged else independent_columns(rows, basis, basis[:0])[0]
             equations = _equations(rows, own, units * (not scaled))
-            method = None if equations is None else ByRows(equations, units * scaled, mixing)
-        if method is not None:
+        if equations is not None:
+            method = ByRows(equations, basis, units * scaled, mixing)
             words, errors, least = method.solve(problem.matrix.Y)
             yield Solution(words, errors, least, least, len(basis), norm, method, not (mixing and mixing.miss))

@@ -13,8 +13,9 @@ _SAME_KAPPA = 1.5  # problems whose κ lie within this factor are one point of a
 
 
 def _with_points(rows: Table) -> Table:
-    """The user's own problems aim at no κ, or may miss it, so their measured κ places them."""
+    """The user's own problems aim at no κ, and others can miss it by far. Their measured κ places them."""
     own = np.isnan(rows["kappa_target"]) | (np.strings.find(rows["family"], ":") >= 0)
+    own |= rows["kappa"] > 1e3 * rows["kappa_target"]
     targets, first = rows["kappa_target"].copy(), 0.0
     for kappa in np.unique(rows["kappa"][own]):
         first = first if kappa <= _SAME_KAPPA * first else kappa

@@ -16,7 +16,7 @@ from lsqbench.solvers.randomised import preconditioned_lsqr, sketched_triangle
 from lsqbench.solvers.square import solve_upper
 from lsqbench.topics.iterations import FAMILY, ITERATIONS, Convergence, Method
 
-_ROWS, _COLS, _TOLERANCE = 300, 100, 1e-6
+_ROWS, _COLS, _TOLERANCE = 1500, 100, 1e-6
 
 
 def _iterates(method: Method, X: Floats, y: Floats, seed: int) -> Iterator[Floats]:

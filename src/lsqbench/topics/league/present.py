@@ -44,7 +44,7 @@ def by_family(canvas: Canvas) -> Words:
             canvas.design(case)
     hardest = np.argsort(means.mean(axis=0), kind="stable")[:3]
     parts = [f"{titles[col].removesuffix('*')} {tenths(means[:, col].mean())}" for col in hardest]
-    finding = f"The fewest digits, averaged over the solvers: {joined(parts)}."
+    finding = f"The fewest digits on average, failures included: {joined(parts)}."
     return Words(
         f"Mean correct digits by family, best solver first. {collection(table)} A star marks those families.",
         [finding],

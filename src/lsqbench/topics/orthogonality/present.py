@@ -18,6 +18,7 @@ def orthogonality(canvas: Canvas) -> Words:
     canvas.axes(right, KAPPA, title="forward error", ticks=5)
     panels = {right: solver_curves(canvas, rows, "forward_error"), left: solver_curves(canvas, with_q, "orthogonality")}
     draw_curves(canvas, panels, rows.first("dtype"), guides=[1, 2])
+    canvas.explain("On the left, the same lines are the laws of modified and of classical Gram–Schmidt.")
     hard = hard_problems(rows)
     return Words(
         f"How far each computed $Q$ is from orthogonal, and the error of the answer, on "

@@ -7,7 +7,7 @@ import numpy as np
 from lsqbench.plotting.canvas import Canvas
 from lsqbench.plotting.curves import draw_both_errors
 from lsqbench.plotting.exhibit import Chart, Text, Words
-from lsqbench.plotting.readings import at_kappa, each, extremes, measured, nearest, typical
+from lsqbench.plotting.readings import at_kappa, by_setting, each, extremes, measured, typical
 from lsqbench.plotting.view import View
 from lsqbench.prose import MISSING, Grid, counted, joined, number, whole
 from lsqbench.topics.randomised import COLS, DIRECT, FAMILY, GRADIENTS, PAPER_KAPPA, PAPER_RESIDUAL, RANDOMISED, ROWS
@@ -24,14 +24,18 @@ _NORMS = r"$\|@X\| = \|@theta\| = 1$"
 
 def randomised(canvas: Canvas) -> Words:
     rows = canvas.of_solvers(measured(canvas.require(canvas.results[RANDOMISED], Group.RANDOMISED)))
-    draw_both_errors(canvas, rows, guides=[1])
-    at = nearest(rows, PAPER_KAPPA)
+    draw_both_errors(canvas, rows, guides=[])
+    points = by_setting(rows)
+    at = max(points, key=lambda seeds: np.nan_to_num(seeds["backward_error"]).max())
+    last = [points[0], *(seeds for seeds in points if (seeds["forward_error"] < 0.1).any())][-1]
     return Words(
         f"Forward and backward error on {canvas.design(FAMILY)} designs of {ROWS} × {COLS}, with {_NORMS} and "
-        r"$\|@r\| = 2@roundoff\,@kappa$, as in Figure 2 of Epperly, Meier and Nakatsukasa (arXiv 2406.03468).",
+        r"$\|@r\| = 2@roundoff\,@kappa$, as in Figure 2 of Epperly, Meier and Nakatsukasa (arXiv 2406.03468). "
+        r"From about $@kappa = 10^{11}$, rounding the data makes the exact solution far longer than the $@theta$ that "
+        "built it. No digit is left then, and so long an answer makes any backward error small.",
         [
-            f"Forward errors at {at_kappa(at)}: {each(canvas, at, 'forward_error')}.",
-            f"Backward errors there: {each(canvas, at, 'backward_error')}.",
+            f"Forward errors at {at_kappa(last)}: {each(canvas, last, 'forward_error')}.",
+            f"Backward errors at {at_kappa(at)}, where they peak: {each(canvas, at, 'backward_error')}.",
         ],
         extremes(canvas, at, "backward_error", "a backward error"),
     )

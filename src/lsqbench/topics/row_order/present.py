@@ -5,7 +5,7 @@ import numpy as np
 from lsqbench.metrics import MAX_DIGITS
 from lsqbench.plotting.canvas import Canvas
 from lsqbench.plotting.exhibit import Chart, Words
-from lsqbench.plotting.readings import median_digits
+from lsqbench.plotting.readings import median_digits, mostly_truncated
 from lsqbench.prose import counted, joined, number, tenths
 from lsqbench.topics.row_order import ROW_ORDER, Order
 
@@ -20,7 +20,12 @@ def row_order(canvas: Canvas) -> Words:
         canvas.axes(ax, "weight of the heavy rows", "correct digits" * (ax is panels[0]), "x", order, ticks=5)
         ax.set(ylim=(-0.7, MAX_DIGITS + 0.7), yticks=range(0, 17, 4))
         for name, own in rows.where(case=order).groups("solver"):
-            canvas.solver_line(ax, name, weights, np.array([median_digits(own.where(weight=w)) for w in weights]))
+            points = [own.where(weight=weight) for weight in weights]
+            medians = np.array(list(map(median_digits, points)))
+            canvas.solver_line(ax, name, weights, medians)
+            if (cut := np.array(list(map(mostly_truncated, points)))).any():
+                ax.plot(weights[cut], medians[cut], **canvas.look(name, linestyle="none", markerfacecolor=None))
+                canvas.explain("A filled mark is a truncated answer.")
     weight = weights[np.abs(np.log(weights / _TELLING_WEIGHT)).argmin()]
     digits = {
         name: [median_digits(own.where(case=order)) for order in Order]

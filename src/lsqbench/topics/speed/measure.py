@@ -104,7 +104,7 @@ def _layers(X: Floats, y: Floats, stopwatch: Stopwatch) -> Layers:
     }
     found = {name: stopwatch.time_call("ours" * (name != "numpy"), call, X.size, True) for name, call in calls.items()}
     by_hand = np.linalg.lstsq(weighed(X, weights), np.sqrt(weights) * y)[0]
-    check = np.max([found["weighted_fit"].distance_from(by_hand), found["numpy"].distance_from(calls["lstsq"]())])
+    check = np.max([found["weighted_fit"].distance_from(by_hand), found["numpy"].distance_from(lstsq(X, y)[0])])
     return Layers(len(X), X.shape[1], most_threads(), check=check, **{name: one.seconds for name, one in found.items()})
 
 
