@@ -11,8 +11,25 @@ from lsqbench.problems.files.table import Table
 
 _WORKBOOK = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".parq", ".pq", ".parquet.gzip")  # the last is pandas' name for gzip inside the file
-_NOT_READ = (".xls", ".xlsb", ".ods", ".zip", ".tar", ".tgz", ".xz", ".zst", ".npy", ".mat", ".json", ".feather")
-_NOT_READ += (".dta", ".sav", ".rds", ".rdata", ".sas7bdat")
+_NOT_READ = (
+    ".xls",
+    ".xlsb",
+    ".ods",
+    ".zip",
+    ".tar",
+    ".tgz",
+    ".xz",
+    ".zst",
+    ".npy",
+    ".mat",
+    ".json",
+    ".feather",
+    ".dta",
+    ".sav",
+    ".rds",
+    ".rdata",
+    ".sas7bdat",
+)
 
 
 def read_dataset(path: Path, options: TableOptions, rhs: Path | None = None) -> Dataset:
