@@ -40,4 +40,4 @@ def migrated(record: Record) -> Record:
     """`format_version` stays as stored, since the CSV files beside it still have that format."""
     for step in _STEPS[int(record["format_version"]) - 1 :]:
         record = step(record)
-    return record
+    return {"guests": {}} | record  # a folder need not say where its guests came from

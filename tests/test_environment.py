@@ -1,0 +1,77 @@
+"""What run.json says of a guest's code."""
+
+import functools
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from lsqbench.environment import describe
+from lsqbench.loading import load_function
+from lsqbench.solvers.external import choose_solvers
+
+
+@pytest.fixture
+def guest(tmp_path, monkeypatch):
+    """Gives what is recorded of `visitor.core:fit`, a package in the current folder."""
+    (tmp_path / "visitor").mkdir()
+    (tmp_path / "visitor/__init__.py").touch()
+    (tmp_path / "visitor/core.py").write_text("def fit(X, y): ...\n")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def recorded(choice="visitor.core:fit"):
+        record = describe(choose_solvers(["svd", choice]))
+        assert tmp_path.name not in json.dumps(record)
+        (only,) = record["guests"].values()
+        return only
+
+    yield recorded
+    for name in ("visitor", "visitor.core"):
+        sys.modules.pop(name, None)
+
+
+def git(*arguments):
+    return subprocess.check_output(["git", "-c", "user.name=a", "-c", "user.email=a@b", *arguments], text=True).strip()
+
+
+def install(site, origin):
+    info = site / "a_visitor-2.5.dist-info"
+    info.mkdir(parents=True)
+    (info / "METADATA").write_text("Name: a-visitor\nVersion: 2.5\n")
+    (info / "direct_url.json").write_text(json.dumps(origin))
+    return info
+
+
+def test_the_commit_of_its_repository(guest, tmp_path):
+    git("init", "-q")
+    git("commit", "-q", "--allow-empty", "-m", "without the guest")
+    assert guest()["commit"] is None
+    git("add", "visitor/core.py")
+    git("commit", "-qm", "with it")
+    clean = guest()
+    assert (clean["package"], clean["version"], clean["commit"]) == ("visitor", None, git("rev-parse", "HEAD"))
+    assert guest(functools.partial(load_function("visitor.core:fit"))) == clean
+    (tmp_path / "visitor/core.py").write_text("def fit(X, y): return y\n")
+    edited = guest()
+    assert edited["commit"] == clean["commit"] + "-dirty"
+    assert edited["checksum"] != clean["checksum"]
+
+
+def test_a_package_installed_from_git(guest, tmp_path):
+    info = install(tmp_path, {"url": "https://someone@example.org/x.git", "vcs_info": {"commit_id": "abc123"}})
+    (info / "top_level.txt").write_text("visitor\n")
+    assert list(guest().values())[:3] == ["a-visitor", "2.5", "abc123"]
+
+
+def test_an_editable_package(guest, tmp_path):
+    install(tmp_path / "site", {"url": tmp_path.as_uri(), "dir_info": {"editable": True}})
+    sys.path.append(str(tmp_path / "site"))
+    assert list(guest().values())[:2] == ["a-visitor", "2.5"]
+
+
+def test_a_librarys_function_and_one_without_a_file(guest):
+    assert list(guest("numpy.linalg:lstsq").values())[:3] == ["numpy", np.__version__, None]
+    assert set(guest(eval("lambda X, y: y", {})).values()) == {None}
