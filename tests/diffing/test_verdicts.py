@@ -1,0 +1,303 @@
+"""What counts as a change, and what as luck. Times are edited, never measured."""
+
+import itertools
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+from scipy.linalg import hilbert
+from support import FORMAT_1, measure
+from threadpoolctl import threadpool_limits
+
+from lsqbench import sweep
+from lsqbench.diffing import diff
+from lsqbench.diffing.evidence import flip_ratio, loss_ratio
+from lsqbench.measure.trials import Setting
+from lsqbench.problems.generate import Problem
+from lsqbench.results.folder import start_folder, write_table
+from lsqbench.results.schema import Schema
+from lsqbench.results.scores import Status
+from lsqbench.topics import accuracy, rank
+
+ANOTHER_KERNEL = {"blas": [{"library": "openblas", "version": "0.3.30", "kernel": "Nehalem", "threads": 2}]}
+COMPARED = {"source": FORMAT_1 / "compare", "solvers": ()}
+BROKEN = {"status": "breakdown", "digits": "", "rank": "", "seconds": ""}
+
+
+def found(old, new):
+    return [(c.solver, f.aspect, f.verdict) for c in diff(old, new).solvers for f in c.findings]
+
+
+def between(low, high, row):
+    return low <= float(row["kappa_target"]) <= high
+
+
+def slower(factor, where=lambda row: True):
+    return lambda row: {"seconds": factor * float(row["seconds"])} if row["seconds"] and where(row) else {}
+
+
+def entries(row):
+    return int(row["rows"]) * int(row["cols"])
+
+
+def test_luck_gains_no_evidence_on_average():
+    """The bound on false alarms rests on this."""
+    draws = np.abs(np.random.default_rng(0).standard_normal((2, 400_000)))
+    lost = np.log10(draws[0] / draws[1])
+    assert 0.7 < loss_ratio(lost).mean() < 1.05  # part of the mean is in draws too rare to meet
+    assert np.median(loss_ratio(lost + 2)) > 30
+    assert flip_ratio(np.array([True, False])).mean() == pytest.approx(1)
+
+
+@pytest.fixture(scope="module")
+def redrawn():
+    """Three studies of unchanged solvers, on problems that differ in their last bits as between kernels."""
+    build, rng = Setting.build, np.random.default_rng(0)
+
+    def nudged(setting):
+        problem = build(setting)
+        return Problem(problem.X * (1 + rng.integers(-1, 2, problem.X.shape) * 2.0**-52), problem.y)
+
+    solvers = ["solve", "cholesky", "lapack-qr", "svd", "mgs", "cholesky-qr2"]
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
+        patch.setattr(Setting, "build", nudged)
+        studies = [measure("accuracy", rows=16, cols=3, quick=True, solvers=solvers) for _ in range(3)]
+    return [[replace(row, seconds=math.nan) for row in rows] for rows in studies]
+
+
+def saved(path, rows, schema=accuracy.ACCURACY):
+    """Each under a kernel of its own."""
+    blas = [{"library": "openblas", "version": "1", "kernel": path.name}]
+    write_table(start_folder(path, {"registered": {}, "blas": blas}), schema, rows)
+    return path
+
+
+def test_new_rounding_errors_are_no_change(redrawn, tmp_path):
+    folders = [saved(tmp_path / str(i), rows) for i, rows in enumerate(redrawn)]
+    for old, new in itertools.combinations(folders, 2):
+        result = diff(old, new)
+        assert [change.findings for change in result.solvers] == [[]] * 6  # neither worse nor better
+        assert np.nanmax(np.abs(result.pairs.digits_lost)) > 1.5
+        assert any(change.status.came + change.status.went for change in result.solvers)
+
+
+@pytest.mark.parametrize(
+    ("solver", "low", "high", "aspect"),
+    [
+        ("lapack-qr", 1e2, 1e4, "digits"),
+        ("svd", 1e9, 1e12, "digits"),
+        ("cholesky", 1, 1e2, "digits"),
+        ("lapack-qr", 1e6, 1e6, "status"),
+        ("lapack-qr", 1e16, 1e16, "status"),
+        ("cholesky", 1e5, 1e5, "status"),
+    ],
+)
+def test_a_loss_shows_through_new_rounding_errors(redrawn, tmp_path, solver, low, high, aspect):
+    def harmed(row):
+        if row.solver != solver or not low <= row.kappa_target <= high:
+            return row
+        if aspect == "status":
+            return replace(row, status=Status.BREAKDOWN, digits=math.nan)
+        return replace(row, digits=max(row.digits - 2, 0))
+
+    old, new = saved(tmp_path / "a", redrawn[0]), saved(tmp_path / "b", map(harmed, redrawn[1]))
+    assert found(old, new) == [(solver, aspect, "worse")]
+    assert found(new, old) == [(solver, aspect, "better")]
+
+
+def test_new_breakdowns_show_on_one_seed_of_one_family(redrawn, tmp_path):
+    def thinned(rows):
+        return [row for row in rows if (row.solver, row.family, row.seed) == ("lapack-qr", "geometric", 0)]
+
+    broken = (replace(row, status=Status.BREAKDOWN) if row.kappa_target >= 1e12 else row for row in redrawn[1])
+    old, new = saved(tmp_path / "a", thinned(redrawn[0])), saved(tmp_path / "b", thinned(broken))
+    assert found(old, new) == [("lapack-qr", "status", "worse")]
+
+
+def test_a_gain_elsewhere_does_not_hide_a_loss(folder):
+    def edit(row):
+        return {"digits": float(row["digits"]) + (-2 if between(1e2, 1e4, row) else 3 * between(1e6, 1e12, row))}
+
+    assert found(folder("accuracy"), folder("accuracy", edit=edit)) == [
+        ("svd", "digits", "worse"),
+        ("svd", "digits", "better"),
+    ]
+
+
+def test_half_a_digit_everywhere_is_shown_but_does_not_fail(folder):
+    old = folder("residual-map")
+    result = diff(old, folder("residual-map", edit=lambda row: {"digits": float(row["digits"]) - 0.5}))
+    assert not result.worse
+    assert {change.solver: change.digits for change in result.solvers}["svd"] == pytest.approx(-0.5)
+
+
+def test_a_breakdown_at_the_limit_is_luck_only_if_the_rounding_changed(folder):
+    def run(cells, **record):
+        def edit(row):
+            return cells if between(1e8, 1e8, row) and (row["family"], row["seed"]) == ("geometric", "0") else {}
+
+        return folder("accuracy", edit=edit, of="cholesky", solvers=["cholesky"], **record)
+
+    old, other = run({"status": "ok", "digits": 2.5}), run(BROKEN, **ANOTHER_KERNEL)
+    assert found(old, run(BROKEN)) == [("cholesky", "status", "worse")]
+    assert found(old, other) == []
+    assert diff(old, other).solvers[0].status.came == 2  # the matrix has two residuals
+
+
+@pytest.mark.parametrize(
+    ("table", "cells", "aspect"),
+    [
+        ("rank", {"rank": 20}, "rank"),
+        ("rank", {"outcome": "garbage"}, "rank"),
+        ("rank", {"digits": 0.5, "outcome": "minimiser"}, "digits"),
+        ("library-defaults", {"status": "truncated"}, "rank"),
+        ("float32", {"forward_error": 1}, "digits"),
+        ("runtime", {"distance_from_refined": 0.1}, "digits"),
+        ("hand-examples", {"status": "error"}, "status"),
+    ],
+)
+def test_every_table_of_solvers_is_judged(folder, table, cells, aspect):
+    assert found(folder(table), folder(table, edit=lambda row: cells, **ANOTHER_KERNEL)) == [("svd", aspect, "worse")]
+
+
+def test_a_new_topics_table_is_paired_by_its_own_setting(tmp_path, monkeypatch):
+    @dataclass
+    class Weighted:
+        solver: str
+        weight: float
+        status: Status
+        digits: float
+
+    schema = Schema("weighted", Weighted)
+    monkeypatch.setattr(rank, "WEIGHTED", schema, raising=False)
+
+    def run(name, powers, loss=0):
+        rows = [Weighted("svd", 10.0**power, Status.OK, 15 - power - loss) for power in powers]
+        return saved(tmp_path / name, rows, schema)
+
+    old = run("old", range(10))
+    assert found(old, run("coarser", range(0, 10, 3))) == []
+    assert found(old, run("worse", range(0, 10, 3), loss=4)) == [("svd", "digits", "worse")]
+
+
+def test_one_problem_of_ones_own(folder):
+    def losing(digits, **record):
+        def edit(row):
+            return {"digits": float(row["digits"]) - digits}
+
+        return folder("comparison", "coefficients", edit=edit, of="lapack-qr", **COMPARED, **record)
+
+    assert found(losing(0), losing(1)) == []
+    assert found(losing(0), losing(2)) == [("lapack-qr", "digits", "worse")]
+    assert found(losing(0), losing(2, **ANOTHER_KERNEL)) == []  # one pair of draws in 160 is that far apart
+    assert found(losing(0), losing(4, **ANOTHER_KERNEL)) == [("lapack-qr", "digits", "worse")]
+
+
+def test_a_solver_that_is_gone(folder):
+    old, rest = folder("rank"), ["cholesky", "lapack-qr", "numpy"]
+    skipped = folder("rank", edit=lambda row: BROKEN | {"status": "skipped", "note": "not installed"})
+    assert found(old, folder("rank", solvers=rest)) == found(old, skipped) == [("svd", "presence", "worse")]
+    assert found(folder("rank", solvers=rest), old) == []
+    assert diff(old, skipped, rest).worse == []
+    in_part = folder("rank", "tradeoff", edit=lambda row: None if "outcome" in row else {})
+    assert diff(folder("rank", "tradeoff"), in_part).solvers[0].findings[0].text == "has no results in NEW's rank"
+
+
+def test_a_registered_solver_may_be_left_out_on_purpose_but_not_a_guest(folder):
+    source, kept = FORMAT_1 / "run", ["svd", "refined"]
+    old, new = (folder("rank", source=source, solvers=solvers) for solvers in ((), kept))
+    (new / "run.json").write_text((new / "run.json").read_text().replace('"solve", "cholesky", ', ""))
+    result = diff(old, new)
+    assert result.worse == ["mine:fit"]
+    assert result.notes == ["the runs share no problem for solve, cholesky"]
+
+
+@pytest.mark.parametrize("solvers", [("cholesky", "lapack-qr", "svd", "numpy"), ("svd", "numpy"), ("svd",)])
+@pytest.mark.parametrize("table", ["runtime", "rank"])
+def test_three_times_as_slow(folder, table, solvers):
+    old, jittery, slow = (folder(table, edit=slower(factor), solvers=solvers) for factor in (1, 1.6, 3))
+    assert found(old, jittery) == []
+    assert found(old, slow) == [("svd", "time", "worse")]
+    assert found(slow, old) == [("svd", "time", "better")]
+
+
+def test_three_times_as_slow_on_ones_own_problem(folder):
+    old, new = (folder("comparison", "coefficients", edit=slower(factor), **COMPARED) for factor in (1, 3))
+    assert found(old, new) == [("svd", "time", "worse")]
+
+
+def stalling(row):
+    """As a busy core does to threads: by whole time slices, erratically, and hardly to the smallest problems."""
+    return {"seconds": float(row["seconds"]) + 0.008 * (entries(row) > 5000) * (entries(row) // 1000 % 37 + 9)}
+
+
+def test_a_busy_core_neither_fails_a_solver_nor_hides_a_slowdown(folder):
+    quiet, busy = (
+        folder("runtime"),
+        folder("runtime", edit=lambda row: stalling(row) if row["seconds"] else {}, of=None),
+    )
+    assert found(quiet, busy) == []
+    assert "busy machine" in diff(quiet, busy).notes[0]
+    assert diff(busy, folder("runtime", edit=slower(3))).worse == ["svd"]
+    alone = [folder("runtime", edit=edit, solvers=["svd"]) for edit in (None, stalling)]
+    assert found(*alone) == [("svd", "time", "unsure")]
+
+
+def test_slower_only_on_large_problems(folder):
+    edit = slower(3, lambda row: entries(row) >= 1_000_000)
+    field = ["svd", "solve", "cholesky", "lapack-qr", "numpy", "scipy"]
+    old, new = folder("runtime", solvers=field), folder("runtime", edit=edit, solvers=field)
+    assert found(old, new) == [("svd", "time", "worse")]
+
+
+def test_a_fixed_cost_as_long_as_a_stall(folder):
+    def edit(row):
+        return {"seconds": float(row["seconds"]) + 0.01}
+
+    assert found(folder("runtime"), folder("runtime", edit=edit)) == [("svd", "time", "worse")]
+
+
+def test_a_slower_machine_is_not_a_slower_solver(folder):
+    def on_slow_machine(row):
+        return slower(9 if row["solver"] == "svd" else 3)(row)
+
+    old, elsewhere = folder("runtime"), {"processor": "another"}
+    assert diff(old, folder("runtime", edit=slower(3), of=None)).worse == []
+    assert diff(old, folder("runtime", edit=on_slow_machine, of=None, **elsewhere)).worse == ["svd"]
+    alone = folder("runtime", solvers=["svd"]), folder("runtime", edit=slower(3), solvers=["svd"], **elsewhere)
+    assert found(*alone) == [("svd", "time", "unsure")]
+
+
+@pytest.mark.parametrize(
+    ("edit", "reason"),
+    [
+        (lambda row: {"rows": 300}, "no value of rows is in both"),
+        (lambda row: {"seed": int(row["seed"]) + 100}, "no value of seed is in both"),
+        (lambda row: {"solver": "my " + row["solver"]}, "no value of solver is in both"),
+        (lambda row: {"kappa": 1.5 * min(float(row["kappa"]), 1e9)}, "differ in their measured κ"),
+        (lambda row: BROKEN | {"status": "skipped"}, "no solver ran on the same setting in both"),
+    ],
+)
+def test_other_problems_are_nothing_in_common(folder, edit, reason):
+    with pytest.raises(ValueError, match=f"nothing in common: in rank, .*{reason}"):
+        diff(folder("rank"), folder("rank", edit=edit, of=None))
+
+
+def test_sweeps_pair_up_only_over_the_same_problems(tmp_path):
+    def swept(name, shift=0, power=0, solver="lapack-qr"):
+        problems = ((hilbert(30)[:, :cols] + shift, np.arange(1.0, 31) ** power) for cols in range(2, 12))
+        return sweep(problems, {"mine": solver}, progress=False).save(tmp_path / name)
+
+    old = swept("old")
+    assert ("mine", "digits", "worse") in found(old, swept("squared", solver="solve"))
+    for other in (swept("another X", shift=1), swept("another y", power=-1)):
+        with pytest.raises(ValueError, match="nothing in common"):
+            diff(old, other)
+
+
+def test_the_same_matrix_with_another_target_is_another_problem(folder):
+    old, new = (folder("comparison", "coefficients", **COMPARED) for _ in range(2))
+    (new / "coefficients.csv").write_text("column,value\nx,1\n")
+    with pytest.raises(ValueError, match="nothing in common"):
+        diff(old, new)
