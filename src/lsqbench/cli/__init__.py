@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from lsqbench.cli.commands import audit, compare, study
+from lsqbench.cli.commands import audit, compare, diff, study
 
 app = typer.Typer(
     help="Measure linear least-squares solvers against the exact answer.",
@@ -37,6 +37,7 @@ app.command()(study.plot)
 app.command("list")(study.list_names)
 app.command()(compare.compare)
 app.command()(audit.audit)
+app.command()(diff.diff)
 
 
 def main() -> None:
