@@ -15,6 +15,7 @@ from support import rational_solution
 
 import lsqbench
 from lsqbench.measure.timing import Stopwatch
+from lsqbench.plotting.palette import LOOKS
 from lsqbench.solvers.external import choose_solvers
 from lsqbench.solvers.threads import thread_limit
 
@@ -57,6 +58,7 @@ def test_a_figure_has_every_label_its_guides_and_its_failures(study):
     assert labels[:4] == ["Mine", "LU", "Cholesky", "sketch"]
     assert sum("kappa" in label for label in labels) == 2
     assert figure.get_figwidth() == 6
+    assert figure.legends[0].legend_handles[1].get_color() == LOOKS["solve"][0]
     assert "fails" in [tick.get_text() for tick in figure.axes[0].get_yticklabels()]
     assert len(figure.axes[0].lines[0].get_xdata()) == 10
     renamed = lsqbench.figure(study, "errors", solvers={"Gauss": "LU"})

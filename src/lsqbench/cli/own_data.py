@@ -15,6 +15,7 @@ from lsqbench.results.folder import require_unused, start_folder, write_table
 from lsqbench.results.schema import narrowed, tabulate
 from lsqbench.results.scores import Status
 from lsqbench.solvers.external import choose_solvers
+from lsqbench.solvers.registry import Solver
 from lsqbench.supervisor import leave_word
 from lsqbench.topics.comparison import COEFFICIENTS, COMPARISON, Coefficient, FileScore
 from lsqbench.topics.comparison.grids import coefficients_grid, scores_grid
@@ -32,7 +33,8 @@ def compare_file(
 ) -> None:
     if out:
         require_unused(out)
-    with Steps(len(choose_solvers(solvers, Group.STANDARD)) + 2) as steps:
+    field = choose_solvers(solvers, Group.STANDARD)
+    with Steps(len(field) + 2) as steps:
         steps.begin(f"reading {path.name}")
         data = read_dataset(path, options, rhs)
         result = compare(
@@ -45,7 +47,7 @@ def compare_file(
     else:
         _show(facts, scores, coefficients)
     if out:
-        (note if as_json else say)(str(_save(out, facts, scores, coefficients)))
+        (note if as_json else say)(str(_save(out, field, facts, scores, coefficients)))
 
 
 def _file_scores(data: Dataset, result: Comparison) -> Iterator[FileScore]:
@@ -79,13 +81,15 @@ def _show(facts: dict[str, Any], scores: list[FileScore], coefficients: list[Coe
     say(*(f"{s.solver}: {s.note}" for s in scores if s.status in (Status.ERROR, Status.SKIPPED)), *facts["verdict"])
 
 
-def _save(out: Path, facts: dict[str, Any], scores: list[FileScore], coefficients: list[Coefficient]) -> Path:
+def _save(
+    out: Path, field: list[Solver], facts: dict[str, Any], scores: list[FileScore], coefficients: list[Coefficient]
+) -> Path:
     from lsqbench import environment
     from lsqbench.cli.drawing import REPORT, draw_all  # Matplotlib is slow to import, and only --out needs it
     from lsqbench.plotting.style import load_style
 
     leave_word(out)
-    start_folder(out, standard_json(facts) | environment.describe())
+    start_folder(out, standard_json(facts) | environment.describe(field))
     write_table(out, COMPARISON, scores)
     write_table(out, COEFFICIENTS, coefficients)
     draw_all(out, load_style(), out)

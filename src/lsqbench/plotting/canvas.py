@@ -83,6 +83,7 @@ class Canvas(View):
         self._size = self._size[0], max(self._size[1], (1.25 * lines + beside + 5) * self.style.font_size / 72)
 
     def look(self, solver: str, **changes: Any) -> dict[str, Any]:
+        solver = self._declared(solver).get("labels", solver)
         return look(solver, self.results.record.get("solvers") or self.solvers) | changes
 
     def staggered_line(self, ax: Axes, x: Any, y: Any, label: str, turn: int, **style: Any) -> None:

@@ -44,7 +44,11 @@ def _labelled(choices: Mapping[str, str | Function]) -> Iterator[Solver]:
     for label, choice in choices.items():
         if not isinstance(label, str) or not label.strip():
             raise TypeError(f"a solver's label must be some text, not {label!r}")
-        yield _guest(label, choice) if _is_guest(choice) else replace(find_solver(str(choice)), name=label)
+        yield (
+            _guest(label, choice)
+            if _is_guest(choice)
+            else replace(find_solver(str(choice)), name=label, labels=str(choice))
+        )
 
 
 def _listed(choices: Iterable[str | Function]) -> Iterator[Solver]:

@@ -51,6 +51,7 @@ class Solver:
     # Solves a stack in one call, if it can. A problem whose coefficients it leaves not finite is solved alone.
     at_once: Callable[[Floats, Floats], Floats | None] | None = None
     guest: Callable[..., object] | None = None  # the user's own function, as they gave it
+    labels: str = ""  # the registered solver that `name` is the user's label for
 
     def knowing(self, single: Flags | None) -> "Solver":
         """Told which of X's columns were stored as float32, if it is the solver that allows for their rounding."""
