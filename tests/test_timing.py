@@ -9,10 +9,13 @@ from lsqbench.measure.timing import Stopwatch
 
 class Clock:
     def __init__(self):
-        self.now, self.sleeps, self.calls = 0.0, 0, 0
+        self.now, self.sleeps, self.calls, self.spinning = 0.0, 0, 0, 0
 
     def perf_counter(self):
         return self.now
+
+    def process_time(self):
+        return min(self.sleeps, self.spinning)
 
     def sleep(self, seconds):
         self.sleeps += 1
@@ -58,6 +61,17 @@ def test_threads_settle_once_for_each_contender_on_large_problems(clock):
         stopwatch.time_call(name, clock.taking(0.01), size)
         sleeps.append(clock.sleeps)
     assert sleeps == [0, 1, 1, 1, 2, 3]
+
+
+@pytest.mark.parametrize(("spinning", "sleeps"), [(3, 4), (1000, 9)])
+def test_the_wait_lasts_while_threads_spin_but_not_for_ever(clock, spinning, sleeps):
+    clock.spinning = spinning
+    Stopwatch(0.01).time_call("a", clock.taking(0.01), 10**6)
+    assert clock.sleeps == sleeps
+
+
+def test_a_stalled_call_is_not_the_only_one(clock):
+    assert Stopwatch(2e-4).time_call("a", clock.taking(1e-4, 0.02, 1e-4), 1).seconds == pytest.approx(1e-4)
 
 
 def test_a_failure_in_a_later_call_is_a_result(clock):

@@ -12,14 +12,17 @@ from lsqbench.cli.terminal import note, say, show_grid
 from lsqbench.errors import unknown_name
 from lsqbench.interpreters import Interpreters, usable_cores
 from lsqbench.loading import load_function
+from lsqbench.measure.attempts import warm_up
 from lsqbench.measure.experiment import Option
 from lsqbench.measure.study import Study
 from lsqbench.plotting.exhibit import Text
 from lsqbench.plotting.style import load_style
+from lsqbench.problems.generate import DTYPES
 from lsqbench.problems.own import is_own
 from lsqbench.progress import Steps
 from lsqbench.prose import joined, plain
 from lsqbench.results.folder import start_folder, write_table
+from lsqbench.solvers.registry import SOLVERS
 from lsqbench.supervisor import leave_word
 from lsqbench.topics import exhibits, experiments
 
@@ -47,6 +50,13 @@ def _usual_jobs(names: list[str], study: Study) -> int:
     """Only the whole study repays starting processes, and the user's code may not like them."""
     has_guests = any(solver.guest for solver in study.field) or any(map(is_own, study.families))
     return 1 if has_guests or len(names) < len(experiments()) else min(4, usable_cores())
+
+
+def _sharing(study: Study, names: list[str], processes: Interpreters) -> Study:
+    """Starts two of them now, and in different precisions, so that they do not both compile the same kernels."""
+    for dtype in DTYPES if "float32" in names else ():
+        processes.submit(warm_up, SOLVERS["refined"], dtype)
+    return replace(study, executor=processes)
 
 
 def _measure(names: Iterable[str], study: Study, folder: Path, steps: Steps) -> None:
@@ -87,7 +97,7 @@ def run_study(
     try:
         with Steps(len(names)) as steps:
             with Interpreters(jobs) as processes:
-                shared = replace(study, executor=processes) if jobs > 1 else study
+                shared = _sharing(study, names, processes) if jobs > 1 else study
                 _measure((name for name in names if not experiments()[name].timed), shared, folder, steps)
             _measure((name for name in names if experiments()[name].timed), study, folder, steps)
         shown = draw_all(folder, look, folder)

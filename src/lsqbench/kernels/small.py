@@ -122,7 +122,7 @@ def _all_finite(coef: Floats, first: int, last: int) -> bool:
 def _solve_all(
     X: Floats, Y: Floats, clear_below: float, first: int, last: int, coef: Floats, keep: bool, words: Any
 ) -> Any:
-    (rows, cols), sides, finished = X.shape[1:], last - first, not keep
+    (rows, cols), sides, finished = X.shape[1:], last - first, True
     batch = new_batch(cols, sides, sides)
     work, room = work_for(batch.R, rows), new_room(rows, cols, sides, 2, batch.scales)
     thetas, sums = np.empty((sides, 3, cols)), np.empty((sides, 2, cols))
@@ -145,7 +145,7 @@ def _solve_all(
             for side in range(first, last):
                 coef[problem, 0, side] = NEEDS_DECISION
         finished &= _all_finite(coef[problem], first, last)
-    return None if finished else (batch.R, batch.exponents, batch.wanted)
+    return None if finished and not keep else (batch.R, batch.exponents, batch.wanted, finished)
 
 
 @functools.cache
@@ -154,7 +154,7 @@ def small_solver(x_type: np.dtype[Any], y_type: np.dtype[Any], count: int) -> Ca
 
     It goes up to `count` words, and takes the rank as clear if `inverse_norm` is under `clear_below`. A side
     that it leaves has a mark in `coef`. If there is one, or with `keep`, it returns the last problem's
-    [R QᵀY], its exponents and each ‖r‖ in scaled units.
+    [R QᵀY], its exponents, each ‖r‖ in scaled units, and whether there is no mark.
     """
     stacks, words = (strided(x_type, 3), strided(y_type, 3)), numba.types.UniTuple(numba.int64, count)
     return for_any_layout(

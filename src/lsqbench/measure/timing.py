@@ -18,11 +18,20 @@ from lsqbench.solvers.registry import Solver
 from lsqbench.solvers.threads import most_threads
 
 _THREADED_SIZE = 50_000  # entries of X from which a stolen core would show
-_SPIN_SECONDS = 0.12  # for which BLAS's workers spin after a call
+_NAP, _MOST_NAPS = 0.016, 9  # seconds, and how many: BLAS's workers spin for about 0.11 s after a call
 _LEAST_CALLS = 3
 _MOST_BUDGETS = 10
 _STALL = 0.05  # seconds that a busy machine can add to a call, which must not make it the only one
 _LONG_CALL = 1.0  # seconds
+
+
+def _let_threads_settle() -> None:
+    """Until this process uses no core while it sleeps."""
+    for _ in range(_MOST_NAPS):
+        before = time.process_time()
+        time.sleep(_NAP)
+        if time.process_time() - before < _NAP / 8:
+            return
 
 
 class Stopwatch:
@@ -44,7 +53,7 @@ class Stopwatch:
         if name != self._settled_for:
             self._settled_for = None
             if size > _THREADED_SIZE and most_threads() > 1:
-                time.sleep(_SPIN_SECONDS)
+                _let_threads_settle()
                 self._settled_for = name
         first = repeat(call)
         if first.coef is None or (first.seconds > _LONG_CALL and not compiles):

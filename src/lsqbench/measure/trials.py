@@ -15,6 +15,7 @@ from lsqbench.solvers.registry import Solver
 # These are estimates or orders of magnitude. More than four digits would only double the file.
 _ROUGH = (
     "digits",
+    "seconds",
     "backward_error",
     "unit_backward_error",
     "fitted_error",

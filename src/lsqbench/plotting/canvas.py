@@ -142,7 +142,8 @@ class Canvas(View):
                 figure.set_size_inches(width, max(height + (0 if beside else max(0, down - spare)), 1.05 * down))
                 break
             legend.remove()
-        figure.draw_without_rendering()
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
         figure.set_layout_engine("none")  # every format then gets the same layout
         figure.set_layout_engine(None)  # and without the stand-in that this leaves, saving draws only once
         return figure

@@ -72,8 +72,8 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None)
     found = examined(A, B, single)
     with np.errstate(over="ignore"):
         sizes = np.ldexp(1.0, found.exponents)
-        both, lengths = found.R.T * sizes, found.least * sizes[cols:]
-        R, projected, residuals = both[:, :cols], both[:, cols:], lengths * lengths  # of a wide A, A and B themselves
+        both, residuals = found.R.T * sizes, np.square(found.least * sizes[cols:])
+    R, projected = both[:, :cols], both[:, cols:]  # of a wide A, A and B themselves
     values = _singular_values(R if rows >= cols else triangle_of(R.T))
     default = _Found(found.coef, residuals, found.rank, values)
     return default if rcond is None else _with_cut(A, B, rcond, default, found.is_shortest, (R, projected))

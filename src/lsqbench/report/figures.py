@@ -1,8 +1,5 @@
 """Stored results in; figures and their words out. Nothing here measures or solves."""
 
-import io
-import re
-import zlib
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -12,13 +9,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
-from PIL import Image
 
 from lsqbench.errors import unknown_name
 from lsqbench.plotting.canvas import Canvas
 from lsqbench.plotting.exhibit import Chart, Exhibit, Text, Words
 from lsqbench.plotting.style import Style, load_style
 from lsqbench.plotting.view import View
+from lsqbench.report.images import saved
 from lsqbench.results.folder import Results
 from lsqbench.results.table import NoData
 from lsqbench.topics import exhibits
@@ -98,31 +95,4 @@ def show(results: Results, exhibit: Exhibit, style: Style, formats: Collection[s
         if not formats:
             return shown
         drawn = canvas.finish()
-        return shown._replace(files={kind: _saved(drawn, kind) for kind in formats}, width=drawn.get_figwidth())
-
-
-def _saved(drawn: Figure, kind: str) -> bytes:
-    """Without dates, so that redrawing gives the same bytes."""
-    if kind == "png":
-        return _png(drawn, round(drawn.dpi))
-    file = io.BytesIO()
-    drawn.savefig(file, format=kind, metadata={"CreationDate" if kind == "pdf" else "Date": None})
-    return file.getvalue() if kind == "pdf" else _compact(file.getvalue().decode()).encode()
-
-
-def _compact(svg: str) -> str:
-    """With short names, no indentation, and positions to a hundredth of a point: the report embeds every one."""
-    svg = re.sub(r'<g id="[^"]*">', "<g>", svg)  # nothing refers to these
-    svg = re.sub(r'(?<=<path id=")[^"]+|(?<=href="#)[^"]+', lambda name: f"g{zlib.crc32(name[0].encode()):x}", svg)
-    svg = re.sub(r' d="[^"]*"', lambda path: re.sub(r"\s*([MLQCz])\s*", r"\1", path[0]), svg)
-    svg = re.sub(r'style="[^"]*"', lambda style: re.sub(r"([:;]) ", r"\1", style[0]), svg)
-    svg = re.sub(r' (?:d|x|y)="[^"]*"|translate\([^)]*\)', lambda place: re.sub(r"(\.\d\d)\d+", r"\1", place[0]), svg)
-    return re.sub(r" *\n\s*", "\n", re.sub(r"(?<=>)\s+(?=<(?!g>))", "", svg))
-
-
-def _png(drawn: Figure, dpi: int) -> bytes:
-    """With a palette: line art loses nothing by it, and the file is a third of the size."""
-    raw, packed = io.BytesIO(), io.BytesIO()
-    drawn.savefig(raw, format="png", dpi=dpi, pil_kwargs={"compress_level": 0})
-    Image.open(raw).convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(packed, "png", dpi=(dpi, dpi))
-    return packed.getvalue()
+        return shown._replace(files={kind: saved(drawn, kind) for kind in formats}, width=drawn.get_figwidth())

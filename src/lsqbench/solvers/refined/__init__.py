@@ -71,9 +71,9 @@ def examined(X: Floats, Y: Floats, single: Flags | None) -> Outcome:
     """The coefficients that `refined` gives."""
     small, (rows, cols) = small_solver_for(X.shape, X.dtype, Y.dtype, single is not None), X.shape
     if small and rows >= cols and Y.shape[1] <= batch_of_sides(cols):
-        coef, kept = small.solve(X[None], Y[None], keep=True)
-        if np.isfinite(coef).all():
-            return Outcome(coef[0], cols, True, *kept)
+        coef, (R, exponents, least, finished) = small.solve(X[None], Y[None], keep=True)
+        if finished:
+            return Outcome(coef[0], cols, True, R, exponents, least)
     found = analyse(X, Y, single)
     least = np.array([solution.least[side] for side, solution in enumerate(found.solutions)])
     is_shortest = bool(np.isfinite(found.errors).all())

@@ -29,8 +29,8 @@ class SmallSolver:
     def solve(self, X: Floats, Y: Floats, keep: bool = False) -> tuple[Floats, Any]:
         """Coefficients for a stack, and whether any is not finite. Those need `analyse`.
 
-        If so, or with `keep`, and X is tall, the second result is [R QᵀY], its exponents and each ‖r‖, for a last
-        problem and batch. With `keep` there is only one batch.
+        If so, or with `keep`, and X is tall, the second result is what `small_solver` tells of a last problem and
+        batch. With `keep` there is only one batch.
         """
         (run, words), (problems, _, sides) = self._variant, Y.shape
         coef = np.empty((problems, self._cols, sides), Y.dtype)
@@ -39,7 +39,7 @@ class SmallSolver:
             if keep or problems == sides == 1
             else self._share(X, Y, coef, run, words)
         )
-        if left and self._tall and len(words) == 2 and NEEDS_WORDS in coef[:, 0]:
+        if left and self._tall and not left[-1] and len(words) == 2 and NEEDS_WORDS in coef[:, 0]:
             self._variant = small_solver(*self._types, 3), (0, 0, 0)
             return self.solve(X, Y, keep)
         return coef, left

@@ -60,7 +60,15 @@ def _panels(canvas: Canvas, table: Standings, x: Floats, share: Callable[[int], 
     for ax, places in zip(panels, groups, strict=True):
         canvas.axes(ax, log=log, title=f"places {places[0] + 1} to {places[-1] + 1}" if many else "", ticks=4)
         if others := [share(place) for place in range(len(table.names)) if place not in places]:
-            ax.plot(x, np.transpose(others), color="0.87", linewidth=canvas.style.font_size / 20, zorder=1)
+            # As one line with gaps, which keeps the files small.
+            down = np.pad(others, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+            ax.plot(
+                np.tile(np.append(x, x[-1]), len(others)),
+                down,
+                color="0.87",
+                linewidth=canvas.style.font_size / 20,
+                zorder=1,
+            )
         for place in places:
             name = table.names[place]
             canvas.staggered_line(ax, x, share(place), canvas.label(name), place, **canvas.look(name))

@@ -26,7 +26,9 @@ def _trials(solvers: Sequence[Solver], point: tuple[float, int]) -> Iterator[Ord
         X, y = ordered[:, :-1].copy(), ordered[:, -1].copy()
         for solver in solvers:
             score = judge.forward_score(solver.name, attempt(solver, X, y))
-            yield narrowed(OrderTrial, score, case=case, weight=weight, seed=seed, **facts)
+            yield narrowed(
+                OrderTrial, score, case=case, weight=weight, seed=seed, digits=round(score.digits, 2), **facts
+            )
 
 
 def row_order(study: Study) -> Iterator[OrderTrial]:
