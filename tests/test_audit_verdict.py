@@ -365,3 +365,12 @@ def test_users_text_stays_text():
     assert {part.tag for part in page.iter()} == {"div", "p", "table", "thead", "tbody", "tr", "th", "td"}
     assert r"on which it: raised ValueError: <b>$x$\x1b[2J" in page.itertext()
     assert [cell.text for cell in page.iter("td")][:2] == ["30 × 8", str(result.judged)]
+
+
+@pytest.mark.parametrize(("dtype", "below"), [("float64", 3e4), ("float32", 200)])
+def test_a_shortcut_for_tall_and_mildly_conditioned_problems_fails(dtype, below):
+    def hasty(X, y):
+        is_mild = X.shape == (3000, 30) and np.linalg.cond(X) < below
+        return normal_equations(X, y) if is_mild else remembered_qr(X, y)
+
+    assert audit_here(hasty, dtype=dtype).failed

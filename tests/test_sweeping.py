@@ -166,6 +166,8 @@ def fit(X, y):
     print("noise")
     return np.linalg.lstsq(X, y)
 other = fit
+def lazy(X, y):
+    return X[0] * 0
 """
 OWN = ("run", "accuracy", "--kappa", "10,1e4,1e8", "--seeds", "1", "--rows", "20")
 
@@ -224,14 +226,27 @@ def test_bad_options_are_named(command, options, message):
 
 
 @pytest.mark.usefixtures("module")
-def test_a_race_on_the_users_shapes(command):
+def test_a_race_on_the_users_shapes(command, tmp_path):
     assert (
         command(
-            "run", "speed", "--quick", "--shape", "300x7", "--shape", "5X9", "--solver", "mgs,ours:fit", "--out", "race"
+            "run",
+            "speed",
+            "--quick",
+            "--shape",
+            "300x7",
+            "--shape",
+            "5X9",
+            "--solver",
+            "mgs,ours:fit,ours:lazy",
+            "--out",
+            "race",
         )[0]
         == 0
     )
     laps = pd.read_csv("race/speed.csv").query("threads == 1").set_index(["rows", "cols", "solver"])
     assert set(laps.loc[300, 7].index) >= {"householder", "tpqrt", "mgs", "ours:fit"}
-    assert set(laps.loc[5, 9].index) == {"refined", "gels", "numpy", "mgs", "ours:fit"}
-    assert laps["distance_from_refined"].max() < 1e-13
+    assert set(laps.loc[5, 9].index) == {"refined", "gels", "numpy", "mgs", "ours:fit", "ours:lazy"}
+    assert laps.drop("ours:lazy", level="solver")["distance_from_refined"].max() < 1e-13
+    said = (tmp_path / "race/snippets/speed.md").read_text("utf-8")
+    assert "(but fails on 5 × 9)" in said
+    assert "ours:lazy is wrong on 300 × 7 and 5 × 9" in said

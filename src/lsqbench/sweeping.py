@@ -122,6 +122,8 @@ def sweep(
     shares the problems, and changes nothing in the rows but `seconds`. If the sweep is interrupted or meets a bad
     problem, the exception's `sweep` holds what was finished.
     """
+    if isinstance(problems, Problem):
+        raise TypeError("problems must be a list or a generator; for one problem, pass [problem]")
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     executor = executor.get_executor() if hasattr(executor, "get_executor") else executor  # type: ignore[union-attr]  # Dask's client

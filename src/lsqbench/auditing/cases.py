@@ -100,6 +100,7 @@ def _essentials(standard: Standard, shape: Shape) -> list[Case]:
         Case(shape, top, family),  # early cutoffs
         Case(shape, top, residual=1.0),  # mere forward stability
         Case(shape, standard.rising_kappa, family, scale=(large, large)),  # shortcuts for a moderate κ
+        Case(shape, standard.early_kappa, "one-small"),  # and for a smaller one
         Case(shape, standard.reach, "one-small"),  # repairs that last only so far
         Case(shape, 2.0, residual=1.0),  # no solver may decline this one
     ]

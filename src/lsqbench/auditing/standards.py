@@ -17,6 +17,7 @@ class Standard:
     ceiling: float  # on the backward error, in units of u
     margin: float  # the share of the customary cutoff's κ up to which a solver must answer in full
     # The normal equations' backward error is about uκ, and peaks near κ = 1/√u.
+    early_kappa: float  # just over the limit
     rising_kappa: float  # well on the way up
     peak_kappa: float  # just short of the top, where Cholesky still answers
     reach: float  # u^(−2/3), where they peak after one correction. Every shape gets this far
@@ -55,6 +56,7 @@ STANDARDS = {
         "float64",
         ceiling=6000,
         margin=0.01,
+        early_kappa=1e4,
         rising_kappa=1e5,
         peak_kappa=1e7,
         reach=5e10,
@@ -64,6 +66,7 @@ STANDARDS = {
         "float32",
         ceiling=100,
         margin=0.1,
+        early_kappa=180,
         rising_kappa=1e3,
         peak_kappa=2e3,
         reach=5e4,

@@ -64,7 +64,7 @@ def _grounds(audit: "Audit") -> dict[str, str]:
         facts["smallest failure" if audit.failed else "stopped by"] = audit.smallest_failure
         facts["on which it"] = str(audit.failure)
     if audit.not_run:
-        facts["not run"] = counted(audit.not_run, "problem")
+        facts["not run"] = counted(audit.not_run, "problem") + ", with those that are only reported"
     if audit.ran_out_of:
         facts["to finish"] = _way_on(audit.seconds_needed)
     return facts

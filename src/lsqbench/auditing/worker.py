@@ -16,6 +16,7 @@ import cloudpickle
 import numpy as np
 import psutil
 from numba.core.event import install_timer
+from threadpoolctl import threadpool_limits
 
 from lsqbench.inputs import Floats
 from lsqbench.loading import load_function
@@ -142,5 +143,6 @@ def serve() -> None:
         except Exception as error:
             return _send(Reply(None, str(error) if isinstance(error, ValueError) else f"raised {error!r}"), replies)
         _send(Reply(None), replies)
+        threadpool_limits(1, "blas")  # on a busy machine, its threads would wait for each other until time ran out
         while True:
             _send(reply_from(function, *pickle.load(requests)), replies)

@@ -12,8 +12,11 @@ def _is_code(name: str) -> bool:
     return ":" in name
 
 
-def _merged(path: Path, option: Option, stored: Any, given: list[str] | None) -> list[str]:
-    """Naming the stored code again allows it, and keeps the rest. Other names override, but a guest solver joins."""
+def _merged(path: Path, option: Option, stored: Any, given: list[str] | None, wanted: list[str]) -> list[str]:
+    """Naming the stored code again allows it, and keeps the rest. Other names override, but a guest solver joins.
+
+    `wanted` gets the option that the user has yet to give, if any.
+    """
     if not isinstance(stored, list) or not all(isinstance(name, str) for name in stored):
         raise ValueError(f"{path} is damaged: its {option.field} are not a list of names")
     if given and not all(map(_is_code, given)):
@@ -21,8 +24,8 @@ def _merged(path: Path, option: Option, stored: Any, given: list[str] | None) ->
     code, given = list(filter(_is_code, stored)), given or []
     unnamed = [name for name in code if name not in given]
     if unnamed and (not given or len(unnamed) < len(code)):
-        raise ValueError(f"{path} names code to import; to run it, add {option} {','.join(code)}")
-    if unnamed:
+        wanted.append(f"{option} {','.join(code)}")
+    elif unnamed:
         note(f"Note: {', '.join(given)} takes the place of {', '.join(unnamed)}.")
     elif given and not code and option is Option.FAMILIES:
         return given
@@ -35,8 +38,11 @@ def repeated(path: Path, given: dict[str, Any]) -> tuple[list[str], dict[str, An
     if "experiments" not in record:
         raise ValueError(f"{path} is not from `lsqbench run`, so there is no study to repeat")
     stored = {option.field: record["options"][option.field] for option in Option if option.field in record["options"]}
-    lists = (Option.SOLVERS, Option.FAMILIES)
+    lists, wanted = (Option.SOLVERS, Option.FAMILIES), list[str]()
     names = {
-        option.field: _merged(path, option, stored.get(option.field, []), given.get(option.field)) for option in lists
+        option.field: _merged(path, option, stored.get(option.field, []), given.get(option.field), wanted)
+        for option in lists
     }
+    if wanted:
+        raise ValueError(f"{path} names code to import; to run it, add {' '.join(wanted)}")
     return record["experiments"], stored | given | names

@@ -185,7 +185,7 @@ def bounds_to_draw(canvas: Canvas, rows: Table, residual: float) -> list[int]:
     laws = set(map(canvas.law, rows.distinct("solver")))
     squared = {Law.SQUARED, Law.UNORTHOGONAL, Law.CUBED}
     guides = [1] if laws - squared else []
-    is_wide = (rows["rows"] < rows["cols"]).any()  # and so has no normal equations to be bounded
+    is_wide = (rows["rows"] < rows["cols"]).all()  # and so has no normal equations to be bounded
     if not is_wide and (laws & {*squared, None} or residual):
         guides.append(2)
     return guides

@@ -60,4 +60,5 @@ def slope_findings(view: View, rows: Table) -> Iterator[str]:
             names = view.labels(name for name in flat if found[name].flat_until == reach)
             yield f"The median error of {names} stays under {_FLOOR}$@roundoff$ up to $@kappa$ = {reach}."
     if unfitted := [name for name, fitted in found.items() if not (fitted.slope or fitted.flat_until)]:
-        yield f"No slope is fitted for {view.labels(unfitted)}: it takes errors {_RANGE} over a decade of $@kappa$."
+        needs = f"errors {_RANGE} over a decade of $@kappa$, before any worse one"
+        yield f"No slope is fitted for {view.labels(unfitted)}: a fit needs {needs}."

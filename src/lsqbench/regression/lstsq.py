@@ -13,7 +13,7 @@ from lsqbench import frames
 from lsqbench.inputs import Flags, Floats, as_floats, in_working_precision, require_finite
 from lsqbench.kernels.stopping import U
 from lsqbench.solvers.factor import triangle_of
-from lsqbench.solvers.refined import examined, refined_at_once
+from lsqbench.solvers.refined import examined, refined, refined_at_once
 from lsqbench.solvers.stacks import as_targets, naming_the_problem
 from lsqbench.solvers.threads import one_thread
 
@@ -32,9 +32,10 @@ class _Found(NamedTuple):
 
 
 def _singular_values(A: Floats) -> Floats:
-    """Of a square matrix."""
-    if len(A) < _WAKES_THREADS:
+    """Of a square or wide matrix."""
+    if A.size < _WAKES_THREADS**2:
         return dgesdd(A, 0)[1]  # NumPy's wrapper would take as long again
+    A = A if len(A) == A.shape[1] else triangle_of(A.T)
     with one_thread() if len(A) < _NEEDS_THREADS else nullcontext():
         return np.linalg.svd(A, compute_uv=False)
 
@@ -69,12 +70,15 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None)
     if not sides:
         x, residuals, rank, values = _one(A, np.zeros((rows, 1), B.dtype), rcond, single)
         return _Found(x[:, :0], residuals[:0], rank, values)
+    if rows < cols and rcond is None:  # which has no R to reuse, and no residual to report
+        answer = refined(A, B, single)
+        return _Found(answer.coef, np.zeros(sides), answer.rank, _singular_values(A))
     found = examined(A, B, single)
     with np.errstate(over="ignore"):
         sizes = np.ldexp(1.0, found.exponents)
         both, residuals = found.R.T * sizes, np.square(found.least * sizes[cols:])
     R, projected = both[:, :cols], both[:, cols:]  # of a wide A, A and B themselves
-    values = _singular_values(R if rows >= cols else triangle_of(R.T))
+    values = _singular_values(R)
     default = _Found(found.coef, residuals, found.rank, values)
     return default if rcond is None else _with_cut(A, B, rcond, default, found.is_shortest, (R, projected))
 

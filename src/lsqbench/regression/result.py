@@ -91,17 +91,15 @@ class Fit:
         words, is_wanted = self._system.words, self._weights is not None and self.determined
         return np.einsum("ij,j->i", self._X, words[0] - self._system.coef[0] + words[1]) if is_wanted else np.zeros(1)
 
-    def _is_negligible(self, changes: Floats) -> bool:
-        y = self._y
-        sizes = np.abs(y, dtype=np.float64) + (np.median(np.abs(y[y != 0])) if y.any() else 0)
-        return bool((np.abs(changes) <= unit_roundoff(y.dtype) ** 0.75 * sizes).all())
-
     @cached_property
     def _is_exact(self) -> bool:
-        """Whether θ leaves no residual, and rounding it none to speak of."""
-        if self._system.least != 0 or not self.determined:
+        """Whether θ leaves no residual though there are rows to spare, and rounding it none to speak of."""
+        if self._system.least != 0 or not self.determined or len(self._y) <= len(self.coef):
             return False
-        return self._is_negligible(self._predictor.residuals(self._X, self._y))
+        X, y, u = self._X, self._y, unit_roundoff(self.coef.dtype)
+        by_rounding = 8 * u * np.einsum("ij,j->i", np.abs(X), np.abs(self._system.coef[0]))  # so light rows count too
+        negligible = u**0.75 * (np.abs(y, dtype=np.float64) + (np.median(np.abs(y[y != 0])) if y.any() else 0))
+        return bool((np.abs(self._predictor.residuals(X, y)) <= np.minimum(by_rounding, negligible)).all())
 
     def _residuals(self) -> Floats:
         """Of `coef`, on the rows that count."""

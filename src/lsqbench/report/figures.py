@@ -74,7 +74,9 @@ def figure(
             find_chart(name).present(canvas)
         except NoData as missing:
             raise ValueError(f"cannot draw {name!r}: {missing}") from None
-        return canvas.finish()
+        drawn = canvas.finish()
+        drawn.draw_without_rendering()  # which puts every text where it will be
+        return drawn
 
 
 def _shown(view: View, words: Words, legend: Collection[str] = ()) -> Shown:

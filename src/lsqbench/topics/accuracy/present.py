@@ -41,8 +41,9 @@ from lsqbench.traits import Group, Law
 
 def _wide_finding(view: View, rows: Table) -> Iterator[str]:
     squared = [name for name in rows.distinct("solver") if view.law(name) is Law.SQUARED]
-    if squared and (rows["rows"] < rows["cols"]).any():
-        yield f"$@X$ is wide, so $@X^T@X$, the matrix of {view.labels(squared)}, is singular whatever $@kappa$ is."
+    if squared and (wide := rows["rows"] < rows["cols"]).any():
+        opening = "$@X$ is wide, so" if wide.all() else "Some of the designs are wide, and there"
+        yield f"{opening} $@X^T@X$, the matrix of {view.labels(squared)}, is singular whatever $@kappa$ is."
 
 
 def _forward_error(canvas: Canvas, rows: Table, theory: str = "") -> Words:

@@ -15,6 +15,7 @@ from lsqbench.results.table import NoData, Table
 from lsqbench.topics.speed import KINDS_RACE, LAYERS, SPEED, Task
 
 _ROUTES = ("gels", "geqrt", "tpqrt")
+_WRONG = 1e-3  # the relative distance from the default's answer past which a time does not count
 
 
 def _shapes(own: Table) -> list[str]:
@@ -24,17 +25,22 @@ def _shapes(own: Table) -> list[str]:
 def _speeds(routes: Table, own: Table, column: str = "seconds") -> Floats:
     """Relative to the best route on each row's shape."""
     laps = (routes.where(rows=rows, cols=cols) for rows, cols in zip(own["rows"], own["cols"], strict=True))
-    return np.array([np.fmin.reduce(lap["seconds"]) for lap in laps]) / own[column]
+    speeds = np.array([np.fmin.reduce(lap["seconds"]) for lap in laps]) / own[column]
+    return np.where(own["distance_from_refined"] > _WRONG, np.nan, speeds)
 
 
 def _findings(view: View, rows: Table, routes: Table) -> Iterator[str]:
     """For one count of threads. Each range of speeds starts with the worst shape."""
     for name, own in rows.groups("solver"):
-        speeds = _speeds(routes, own)
-        if np.isnan(speeds).any():
-            yield f"{view.label(name)} fails on {counted(np.isnan(speeds).sum(), 'shape')}"
+        speeds, faults = _speeds(routes, own), []
+        for what, where in (("fails", np.isnan(own["seconds"])), ("is wrong", own["distance_from_refined"] > _WRONG)):
+            if where.any():
+                faults.append(f"{what} on {joined(_shapes(own.keep(where)))}")
+                view.explain("A solver that fails, or whose answer is not the default's to three digits, has no mark.")
+        if len(right := speeds[np.isfinite(speeds)]):
+            yield f"{view.label(name)} {span(right)}" + (f" (but {joined(faults)})" if faults else "")
         else:
-            yield f"{view.label(name)} {span(speeds)}"
+            yield f"{view.label(name)} {joined(faults) if faults else 'has no rival that answered'}"
 
 
 def speed(canvas: Canvas) -> Words:
