@@ -213,3 +213,13 @@ def test_compare_scores_against_the_weights_as_given(command, tmp_path):
     assert (status, found["rows"]) == (0, 34)
     assert [row["value"] for row in found["coefficients"]] == exact(problem.X, problem.y, weights).tolist()
     assert found["solvers"][1]["digits"] < 12 < 15.5 < found["solvers"][0]["digits"]
+
+
+@given(rng=generators, dtype=st.sampled_from(["f8", "f4"]), trap=st.booleans(), weighted=st.booleans())
+def test_whole_numbers_that_fit_exactly(rng, dtype, trap, weighted):
+    X = rng.integers(-9, 10, (30, 4))
+    X = np.column_stack([X, np.eye(3, dtype=int)[np.arange(30) % 3]]) if trap else X
+    y, weights = X @ rng.integers(-3, 4, X.shape[1]) + 5, rng.uniform(0.1, 9, 30) if weighted else None
+    model = lsqbench.fit((3 * X).astype(dtype), y.astype(dtype), weights=weights, intercept=True)
+    assert not model.residuals.any()
+    assert not np.isfinite(model.tvalues).any()

@@ -53,10 +53,11 @@ def copy_rows(X: Floats, order: NDArray[np.intp] | None, intercept: bool) -> Flo
     """On threads: touching fresh memory takes about as long as the solve."""
     rows, cols = X.shape
     copy, height = np.empty_like(X, shape=(rows, cols + intercept)), max(2048, 2**17 // cols)
+    by_rows = X.flags.c_contiguous  # `take` is the quicker, but would first copy the whole of any other X
 
     def fill(top: int) -> None:
         run = slice(top, top + height)
-        copy[run, intercept:] = X[run] if order is None else X.take(order[run], axis=0)
+        copy[run, intercept:] = X[run] if order is None else X.take(order[run], axis=0) if by_rows else X[order[run]]
         if intercept:
             copy[run, 0] = 1
 

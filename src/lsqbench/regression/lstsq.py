@@ -75,8 +75,7 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None)
         return _Found(answer.coef, np.zeros(sides), answer.rank, _singular_values(A))
     found = examined(A, B, single)
     with np.errstate(over="ignore"):
-        sizes = np.ldexp(1.0, found.exponents)
-        both, residuals = found.R.T * sizes, np.square(found.least * sizes[cols:])
+        both, residuals = np.ldexp(found.R.T, found.exponents), np.square(np.ldexp(found.least, found.exponents[cols:]))
     R, projected = both[:, :cols], both[:, cols:]  # of a wide A, A and B themselves
     values = _singular_values(R)
     default = _Found(found.coef, residuals, found.rank, values)

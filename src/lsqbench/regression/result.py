@@ -10,13 +10,13 @@ from lsqbench.inputs import Floats, as_design, column_names, require_finite
 from lsqbench.metrics import unit_roundoff
 from lsqbench.regression import inference
 from lsqbench.regression.data import Rows, copy_rows
+from lsqbench.regression.misses import Misses
 from lsqbench.regression.predictions import Predictor, explained_share
 from lsqbench.regression.printout import Printout, describe
 from lsqbench.regression.systems import System
-from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.refined import analyse
 from lsqbench.solvers.refined.rank import CUTOFF, SINGLE
-from lsqbench.solvers.refined.scaled import length_of, lengths
+from lsqbench.solvers.refined.scaled import lengths
 
 
 class Fit:
@@ -82,43 +82,22 @@ class Fit:
         return self._system.condition(unit_columns=True)
 
     @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor.of(self._system.coef[0], self._rows.Y[:, 0])
-
-    @cached_property
-    def _lost(self) -> Floats:
-        """What rounding θ took from each fitted value, where weights could magnify that beyond all else. Or zero."""
-        words, is_wanted = self._system.words, self._weights is not None and self.determined
-        return np.einsum("ij,j->i", self._X, words[0] - self._system.coef[0] + words[1]) if is_wanted else np.zeros(1)
-
-    @cached_property
-    def _is_exact(self) -> bool:
-        """Whether θ leaves no residual though there are rows to spare, and rounding it none to speak of."""
-        if self._system.least != 0 or not self.determined or len(self._y) <= len(self.coef):
-            return False
-        X, y, u = self._X, self._y, unit_roundoff(self.coef.dtype)
-        by_rounding = 8 * u * np.einsum("ij,j->i", np.abs(X), np.abs(self._system.coef[0]))  # so light rows count too
-        negligible = u**0.75 * (np.abs(y, dtype=np.float64) + (np.median(np.abs(y[y != 0])) if y.any() else 0))
-        return bool((np.abs(self._predictor.residuals(X, y)) <= np.minimum(by_rounding, negligible)).all())
-
-    def _residuals(self) -> Floats:
-        """Of `coef`, on the rows that count."""
-        return np.zeros(len(self._y)) if self._is_exact else self._predictor.residuals(self._X, self._y)
-
-    def _least_residuals(self) -> Floats:
-        return self._residuals() if self._is_exact else self._residuals() - self._lost
+    def _misses(self) -> Misses:
+        return Misses(self._system, Predictor.of(self._system.coef[0], self._rows.Y[:, 0]), self.determined)
 
     @cached_property
     def residuals(self) -> Floats:
         """y − Xθ, not weighted, for every row that was given."""
         (X, Y, order), count = self._rows, len(self._y)
         if order is None:
-            return self._residuals()
-        return self._rows.as_given(np.append(self._residuals(), self._predictor.residuals(X[count:], Y[count:, 0])))
+            return self._misses.of_coef()
+        return self._rows.as_given(
+            np.append(self._misses.of_coef(), self._misses.predictor.residuals(X[count:], Y[count:, 0]))
+        )
 
     @cached_property
     def fitted(self) -> Floats:
-        return self._rows.as_given(self._predictor.words(self._rows.X)[0].copy())
+        return self._rows.as_given(self._misses.predictor.words(self._rows.X)[0].copy())
 
     def predict(self, X: ArrayLike) -> Floats:
         """Xθ for new rows, with any intercept added. A data frame's columns are matched by name."""
@@ -136,22 +115,13 @@ class Fit:
                     f"X has the columns {names}, but the fit has {own}, and a repeated name hides which is which"
                 )
             design = design[:, [names.index(name) for name in own]]
-        return self._predictor.words(copy_rows(design, None, True) if self.has_intercept else design)[0].copy()
-
-    @cached_property
-    def _residual_norm(self) -> float:
-        """In the unit of the weights."""
-        if self._weights is None:
-            return 0.0 if self._is_exact else self._predictor.residual_norm(self._X, self._y)
-        if self.determined and self._system.least > 0 and not self._system.ridge:
-            return self._system.least  # which may have taken more than two words
-        return length_of(weighed(self._least_residuals()[:, None], self._weights))
+        return self._misses.predictor.words(copy_rows(design, None, True) if self.has_intercept else design)[0].copy()
 
     @property
     def mse(self) -> float:
         """Σwr²/Σw."""
         total = len(self._y) if self._weights is None else float(self._weights.sum())
-        return self._residual_norm * (self._residual_norm / total)
+        return self._misses.norm * (self._misses.norm / total)
 
     @property
     def df_resid(self) -> int:
@@ -161,15 +131,15 @@ class Fit:
     @property
     def sigma2(self) -> float:
         """Σwr²/df_resid, the variance of a row of weight one; NaN if no degree of freedom is left."""
-        norm = self._residual_norm * self._unit
+        norm = self._misses.norm * self._unit
         return norm * (norm / (self.df_resid or math.nan))
 
     @cached_property
     def r2(self) -> float:
         """Centred if the columns span a constant, else about zero. NaN if there is nothing to explain."""
-        fitted = self._predictor.words(self._X)
-        fitted[1] += self._lost
-        return explained_share(self._y, fitted, self._least_residuals(), self.centred, self._weights)
+        fitted = self._misses.predictor.words(self._X)
+        fitted[1] += self._misses.lost
+        return explained_share(self._y, fitted, self._misses.for_statistics(), self.centred, self._weights)
 
     @cached_property
     def centred(self) -> bool:
@@ -190,7 +160,7 @@ class Fit:
     def _covariance_root(self) -> Floats:
         if not self.df_resid:
             return np.full((len(self.coef), 1), np.nan)
-        return self._system.covariance_root(self._residual_norm / math.sqrt(self.df_resid))
+        return self._system.covariance_root(self._misses.norm / math.sqrt(self.df_resid))
 
     @cached_property
     def covariance(self) -> Floats:
