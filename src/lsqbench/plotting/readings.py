@@ -62,8 +62,9 @@ def rough_kappa(rows: Table) -> float:
 
 
 def reach(own: Table) -> float:
-    """The last κ up to which one solver's typical error is under 0.1; NaN if it never is."""
-    sound = list(takewhile(lambda seeds: typical(seeds["forward_error"]) < 0.1, by_setting(own)))
+    """The last κ up to which one solver's typical answer has full rank and an error under 0.1; NaN if it never has."""
+    points = by_setting(own)
+    sound = list(takewhile(lambda seeds: typical(seeds["forward_error"]) < 0.1 and not mostly_truncated(seeds), points))
     return rough_kappa(sound[-1]) if sound else math.nan
 
 
@@ -75,7 +76,9 @@ def reaches(view: View, rows: Table) -> str:
         limits.setdefault(limit, []).append(name)
     parts = (f"{limit} by {view.labels(names)}" for limit, names in limits.items())
     hardest = number(rough_kappa(by_setting(rows)[-1]))
-    return f"The error is kept under 0.1 {'; '.join(parts)}. The hardest problem has $@kappa$ = {hardest}."
+    return (
+        f"The error is kept under 0.1, at full rank, {'; '.join(parts)}. The hardest problem has $@kappa$ = {hardest}."
+    )
 
 
 def residual_size(residual: float) -> str:

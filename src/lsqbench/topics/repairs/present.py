@@ -26,7 +26,7 @@ def repairs(canvas: Canvas) -> Words:
     ends = [f"{number(limits[name])} for {canvas.label(name)}" for name in dict.fromkeys(known[:1] + known[-1:])]
     return Words(
         f"Ways to win back the digits of the normal equations, on {problems(canvas, rows)}. The legend gives the last "
-        "$@kappa$ up to which the error is under 0.1.",
+        "$@kappa$ up to which the error is under 0.1, at full rank.",
         [f"At {at_kappa(hard)}: {each(canvas, hard, 'forward_error')}.", reaches(canvas, rows)],
         f"The error is under 0.1 up to $@kappa$ = {', and '.join(ends)}." if ends else "No error is under 0.1.",
     )
