@@ -16,7 +16,7 @@ LIGHTEST = 1e-300  # of the heaviest weight. Lighter ones count as this, which k
 class Weights(NamedTuple):
     values: Floats  # of the rows that count, divided by unit², so that the heaviest is between ¼ and 1
     unit: float  # a power of two
-    kept: Flags | None  # which of the rows that were given count. None if all do
+    order: NDArray[np.intp] | None  # the places of those rows, and then of the others. None if there are no others
 
 
 def as_weights(weights: ArrayLike, X: Any, y: Any, rows: int, name: str = "weights") -> Weights:
@@ -35,10 +35,13 @@ def as_weights(weights: ArrayLike, X: Any, y: Any, rows: int, name: str = "weigh
         raise ValueError(f"{name} must not be negative, but {name}[{place}] is {values[place]:g}")
     if not most:
         raise ValueError(f"all {name} are zero, so no row is left to fit")
-    unit, kept = 2.0 ** -(-math.frexp(most)[1] // 2), values > 0 if least == 0 else None
-    values = values if kept is None else values[kept]
+    unit, order = 2.0 ** -(-math.frexp(most)[1] // 2), None
+    if least == 0:
+        kept = np.flatnonzero(counts := values > 0)
+        values, order = values.take(kept), np.concatenate([kept, np.flatnonzero(~counts)])
+        least = float(values.min())
     scaled = values * unit**-2 if 1e-150 < unit < 1e150 else values / unit / unit
-    return Weights(scaled if least / most > 4 * LIGHTEST else np.maximum(scaled, LIGHTEST, out=scaled), unit, kept)
+    return Weights(scaled if least / most > 4 * LIGHTEST else np.maximum(scaled, LIGHTEST, out=scaled), unit, order)
 
 
 class Data(NamedTuple):
@@ -53,11 +56,13 @@ def copy_rows(X: Floats, order: NDArray[np.intp] | None, intercept: bool) -> Flo
     """On threads: touching fresh memory takes about as long as the solve."""
     rows, cols = X.shape
     copy, height = np.empty_like(X, shape=(rows, cols + intercept)), max(2048, 2**17 // cols)
-    by_rows = X.flags.c_contiguous  # `take` is the quicker, but would first copy the whole of any other X
 
     def fill(top: int) -> None:
         run = slice(top, top + height)
-        copy[run, intercept:] = X[run] if order is None else X.take(order[run], axis=0) if by_rows else X[order[run]]
+        if order is not None and X.flags.c_contiguous:  # `take` would first copy the whole of any other X
+            X.take(order[run], axis=0, out=copy[run, intercept:], mode="clip")
+        else:
+            copy[run, intercept:] = X[run if order is None else order[run]]
         if intercept:
             copy[run, 0] = 1
 
@@ -75,12 +80,12 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, X: Floats, Y: Floats, weights: Weights | None, intercept: bool, own: bool) -> "Rows":
         """With `own`, the caller's later edits cannot reach them."""
-        order = None
-        if weights is not None and weights.kept is not None:
-            order = np.concatenate([np.flatnonzero(weights.kept), np.flatnonzero(~weights.kept)])
+        order = None if weights is None else weights.order
         read_only_file = isinstance(X.base, np.memmap) and X.base.mode == "r"
         copied = intercept or order is not None or (own and not read_only_file)
-        return cls(copy_rows(X, order, intercept) if copied else X, Y.copy() if order is None else Y[order], order)
+        return cls(
+            copy_rows(X, order, intercept) if copied else X, Y.copy() if order is None else Y.take(order, axis=0), order
+        )
 
     def data(self, single: Flags | None, weights: Weights | None, intercept: bool) -> Data:
         count = len(self.X) if weights is None else len(weights.values)
