@@ -64,7 +64,7 @@ def _race(X: Floats, y: Floats, named: list[Solver], budget: float) -> Iterator[
 
 
 def _budget(study: Study) -> float:
-    return 0.4 if study.all_shapes else 0.005 if study.quick else 0.05
+    return 0.4 if study.all_shapes else 0.005 if study.quick else 0.025
 
 
 def _problems(study: Study) -> Iterator[tuple[Floats, Floats]]:

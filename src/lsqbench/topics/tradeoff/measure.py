@@ -15,7 +15,7 @@ from lsqbench.topics.tradeoff import FAMILY, TRADEOFF, TimedScore
 def tradeoff(study: Study) -> Iterator[TimedScore]:
     rows, cols, kappa, residual = 20_000, 20, 1e7, 1e-6
     problem = make_problem(rows, cols, kappa, FAMILY, residual=residual, seed=study.seed)
-    stopwatch, judge = Stopwatch(0.01 if study.quick else 0.1), Judge(problem.X, problem.y)
+    stopwatch, judge = Stopwatch(0.01 if study.quick else 0.04), Judge(problem.X, problem.y)
     # All are timed before any is scored, since scoring wakes BLAS's threads.
     results = {solver.name: stopwatch.time_solver(solver, problem.X, problem.y) for solver in study.field}
     setting = {"rows": rows, "cols": cols, "kappa": judge.truth.kappa, "residual": residual, "threads": most_threads()}
