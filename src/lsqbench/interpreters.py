@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
-from lsqbench.processes import python_calling
+from lsqbench.processes import private_pipes, python_calling
 
 
 def usable_cores() -> int:
@@ -20,11 +20,9 @@ def usable_cores() -> int:
 
 
 def _serve() -> None:
-    """Until standard input ends. Whatever a task prints goes to standard error, and it has no input to read."""
-    tasks, replies = os.dup(0), os.dup(1)
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    with suppress(EOFError, BrokenPipeError), open(tasks, "rb") as source, open(replies, "wb") as pipe:
+    """Until standard input ends."""
+    source, pipe = private_pipes()
+    with suppress(EOFError, BrokenPipeError), source, pipe:
         while True:
             task = pickle.load(source)
             reply: tuple[Any, Exception | None]

@@ -8,9 +8,14 @@ from contextlib import redirect_stdout
 from typing import Any
 
 
+def names_code(name: str) -> bool:
+    """As against something of ours."""
+    return ":" in name
+
+
 def load_function(name: str) -> Callable[..., Any]:
     """From the current folder or the environment."""
-    if ":" not in name:
+    if not names_code(name):
         raise ValueError(f"cannot load {name!r}: it is not of the form module:function")
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())

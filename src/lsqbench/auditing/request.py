@@ -1,16 +1,15 @@
 """Check what an audit is asked for, before any time is spent on it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from lsqbench.auditing.standards import STANDARDS, Shape, Standard
-from lsqbench.errors import unknown_name
 from lsqbench.inputs import Floats, require_memory, require_whole
+from lsqbench.loading import names_code
+from lsqbench.problems.generate import as_precision
 from lsqbench.solvers.external import Function
 from lsqbench.solvers.registry import SOLVERS
 
@@ -24,7 +23,7 @@ def name_and_function(solver: Function | str, seed: int) -> tuple[str, Function 
         return getattr(solver, "__name__", type(solver).__name__), solver
     if not isinstance(solver, str):
         raise TypeError(f"solver must be a function, 'module:function' or a solver's name, not {solver!r}")
-    if ":" in solver:
+    if names_code(solver):
         return solver, solver
     if solver not in SOLVERS:
         raise ValueError(
@@ -40,9 +39,7 @@ def _run_registered(name: str, seed: int, X: Floats, y: Floats) -> Floats:
 
 
 def standard_for(dtype: DTypeLike) -> Standard:
-    with suppress(TypeError, KeyError):
-        return STANDARDS[np.dtype(dtype).name]
-    raise unknown_name("dtype", dtype, STANDARDS)
+    return STANDARDS[as_precision(dtype).name]
 
 
 def checked_shapes(shape: Shape | Sequence[Shape]) -> list[Shape]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lsqbench.auditing.probes import PROBE_SHAPE, SLOPE_POWERS
 from lsqbench.notebook import html_table
-from lsqbench.prose import Grid, aligned, counted, formatted, joined
+from lsqbench.prose import Grid, aligned, counted, formatted, joined, span
 from lsqbench.text import printable
 
 if TYPE_CHECKING:
@@ -71,14 +71,12 @@ def _grounds(audit: "Audit") -> dict[str, str]:
 
 
 def _coverage(audit: "Audit") -> dict[str, str]:
-    def span(factors: list[float]) -> str:
-        return " to ".join(dict.fromkeys(map(_short, (min(factors), max(factors)))))
-
+    of_X, of_y = span((s.X for s in audit.scales), _short), span((s.y for s in audit.scales), _short)
     rows, cols = max(shape.rows for shape in audit.shapes), max(shape.cols for shape in audit.shapes)
     several = f"the {len(audit.shapes)} below, with up to {rows} rows and up to {cols} columns"
     return {
         "shapes": several if len(audit.shapes) > 1 else _shape(rows, cols),
-        "scales": f"X times {span([s.X for s in audit.scales])}, y times {span([s.y for s in audit.scales])}",
+        "scales": f"X times {of_X}, y times {of_y}",
     }
 
 

@@ -1,6 +1,5 @@
 """Call the user's solver in a process of its own, where a hang or a crash can be survived."""
 
-import os
 import pickle
 import queue
 import subprocess
@@ -22,7 +21,7 @@ from lsqbench.inputs import Floats
 from lsqbench.loading import load_function
 from lsqbench.memory import usable_bytes
 from lsqbench.problems.generate import Problem
-from lsqbench.processes import python_calling
+from lsqbench.processes import private_pipes, python_calling
 from lsqbench.solvers.external import Function, coefficients_from
 
 _WATCH_SECONDS = 0.1  # between looks at the memory of a call that is still running
@@ -131,10 +130,7 @@ def reply_from(function: Function, X: Floats, y: Floats) -> Reply:
 
 
 def serve() -> None:
-    # Keep the pipes private: the solver may print, or read its input.
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
+    requests, replies = private_pipes()
     warnings.simplefilter("ignore")
     with suppress(EOFError):
         try:

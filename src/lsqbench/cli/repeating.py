@@ -4,12 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from lsqbench.cli.terminal import note
+from lsqbench.loading import names_code
 from lsqbench.measure.experiment import Option
 from lsqbench.results.folder import read_record
-
-
-def _is_code(name: str) -> bool:
-    return ":" in name
 
 
 def _merged(path: Path, option: Option, stored: Any, given: list[str] | None, wanted: list[str]) -> list[str]:
@@ -19,9 +16,9 @@ def _merged(path: Path, option: Option, stored: Any, given: list[str] | None, wa
     """
     if not isinstance(stored, list) or not all(isinstance(name, str) for name in stored):
         raise ValueError(f"{path} is damaged: its {option.field} are not a list of names")
-    if given and not all(map(_is_code, given)):
+    if given and not all(map(names_code, given)):
         return given
-    code, given = list(filter(_is_code, stored)), given or []
+    code, given = list(filter(names_code, stored)), given or []
     unnamed = [name for name in code if name not in given]
     if unnamed and (not given or len(unnamed) < len(code)):
         wanted.append(f"{option} {','.join(code)}")

@@ -11,14 +11,13 @@ from lsqbench.cli.repeating import repeated
 from lsqbench.cli.terminal import note, say, show_grid
 from lsqbench.errors import unknown_name
 from lsqbench.interpreters import Interpreters, usable_cores
-from lsqbench.loading import load_function
+from lsqbench.loading import load_function, names_code
 from lsqbench.measure.attempts import warm_up
 from lsqbench.measure.experiment import Option
 from lsqbench.measure.study import Study
 from lsqbench.plotting.exhibit import Text
 from lsqbench.plotting.style import load_style
 from lsqbench.problems.generate import DTYPES
-from lsqbench.problems.own import is_own
 from lsqbench.progress import Steps
 from lsqbench.prose import joined, plain
 from lsqbench.results.folder import start_folder, write_table
@@ -48,7 +47,7 @@ def _remarks(names: list[str], study: Study, given: Collection[str]) -> Iterator
 
 def _usual_jobs(names: list[str], study: Study) -> int:
     """Only the whole study repays starting processes, and the user's code may not like them."""
-    has_guests = any(solver.guest for solver in study.field) or any(map(is_own, study.families))
+    has_guests = any(solver.guest for solver in study.field) or any(map(names_code, study.families))
     return 1 if has_guests or len(names) < len(experiments()) else min(4, usable_cores())
 
 
@@ -80,7 +79,7 @@ def run_study(
     for name in names:
         if name not in experiments():
             raise unknown_name("experiment", name, experiments())
-    for family in filter(is_own, study.families):
+    for family in filter(names_code, study.families):
         load_function(family)  # to fail before a folder is made
     jobs = _usual_jobs(names, study) if jobs is None else jobs
     if not 1 <= jobs <= MAX_JOBS:

@@ -90,7 +90,7 @@ def readings(results: Results, schema: Schema[Any], table: Table, settings: Sequ
         "answered": np.isin(status, (Status.OK, Status.TRUNCATED)),
         "digits": _digits(table),
         "single_call": np.full(len(table), issubclass(schema.row_type, Trial)),
-        # Problems within a quarter of a decade count as equally hard. Those with no κ count as easy.
+        # κ to the nearest half decade: such problems count as equally hard. Those with no κ count as easy.
         "level": np.round(2 * np.log10(np.fmax(kappa, 1))) / 2,
     }
     return Table(columns)

@@ -9,11 +9,11 @@ from itertools import chain
 from lsqbench.errors import unknown_name
 from lsqbench.exact.reference import require_within_reach
 from lsqbench.inputs import require_memory, require_real, require_whole
+from lsqbench.loading import names_code
 from lsqbench.measure.sharing import Task, in_order
 from lsqbench.measure.trials import Setting, run_trials
 from lsqbench.problems.families import FAMILIES
 from lsqbench.problems.generate import DTYPES
-from lsqbench.problems.own import is_own
 from lsqbench.results.schema import Row
 from lsqbench.results.scores import Trial
 from lsqbench.solvers.external import choose_solvers
@@ -59,7 +59,7 @@ class Study:
             require_real("residual", residual, 0)
         for rows, cols in self.shapes:
             require_memory(rows, cols, copies=5)
-        built_in = [name for name in self.families if not is_own(name)]
+        built_in = [name for name in self.families if not names_code(name)]
         for kind, names, valid in (("family", built_in, FAMILIES), ("dtype", self.dtypes, DTYPES)):
             for name in names:
                 if name not in valid:

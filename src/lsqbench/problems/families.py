@@ -46,13 +46,20 @@ def _tuned(design: Callable[[float], Floats], kappa: float) -> float:
     return 2**high
 
 
+def _on_jittered_points(
+    design: Callable[[Floats, float], Floats], rows: int, cols: int, kappa: float, rng: Generator
+) -> Floats:
+    """`design` of points in (0, 1) and a parameter, which is tuned on a sample of them."""
+    t = (np.arange(rows) + rng.uniform(0.25, 0.75, rows)) / rows
+    sample = t[:: max(1, rows // (20 * cols))]
+    return design(t, _tuned(lambda parameter: design(sample, parameter), kappa))
+
+
 def _polynomial(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
     def powers(t: Floats, width: float) -> Floats:
         return np.vander(1 - 2 * width * t, cols, increasing=True)
 
-    t = (np.arange(rows) + rng.uniform(0.25, 0.75, rows)) / rows
-    sample = t[:: max(1, rows // (20 * cols))]
-    return powers(t, _tuned(lambda width: powers(sample, width), kappa))
+    return _on_jittered_points(powers, rows, cols, kappa, rng)
 
 
 def _collinear(rows: int, cols: int, kappa: float, rng: Generator) -> Floats:
@@ -106,9 +113,7 @@ def _gaussian_kernel(rows: int, cols: int, kappa: float, rng: Generator) -> Floa
     def bumps(t: Floats, sharpness: float) -> Floats:
         return np.exp(-(((t[:, None] - (np.arange(cols) + 0.5) / cols) * cols * sharpness) ** 2))
 
-    t = (np.arange(rows) + rng.uniform(0.25, 0.75, rows)) / rows
-    sample = t[:: max(1, rows // (20 * cols))]
-    return bumps(t, _tuned(lambda sharpness: bumps(sample, sharpness), kappa))
+    return _on_jittered_points(bumps, rows, cols, kappa, rng)
 
 
 def shaw_angles(count: int) -> Floats:

@@ -42,7 +42,7 @@ def make_problem(
     require_real("kappa", kappa, 1)
     require_real("residual", residual, 0)
     require_memory(rows, cols, copies=5)
-    precision, independent = _precision(dtype), _independent_columns(rows, cols, family, rank)
+    precision, independent = as_precision(dtype), _independent_columns(rows, cols, family, rank)
 
     rng = np.random.default_rng(seed)
     with np.errstate(all="ignore"):
@@ -76,7 +76,7 @@ def unit_problem(rows: int, cols: int, kappa: float, residual_norm: float, seed:
     return Problem(X, X @ theta + residual_norm * U[:, cols])
 
 
-def _precision(dtype: DTypeLike) -> np.dtype[Any]:
+def as_precision(dtype: DTypeLike) -> np.dtype[Any]:
     try:
         name = np.dtype(dtype).name
     except TypeError:

@@ -9,10 +9,6 @@ from lsqbench.inputs import Floats, as_design, as_regression, require_finite
 from lsqbench.loading import load_function
 
 
-def is_own(family: str) -> bool:
-    return ":" in family
-
-
 def build_own(family: str, rows: int, cols: int, kappa: float, seed: int, dtype: str) -> tuple[Floats, Floats | None]:
     """X, and y if it gives one. A ValueError means that this one problem cannot be posed."""
     function, call = load_function(family), f"{family}({rows}, {cols}, {kappa:g}, {seed})"

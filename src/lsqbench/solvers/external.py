@@ -10,7 +10,7 @@ import numpy as np
 
 from lsqbench.errors import unknown_name
 from lsqbench.inputs import Floats, as_floats
-from lsqbench.loading import load_function
+from lsqbench.loading import load_function, names_code
 from lsqbench.solvers.registry import SOLVERS, Solver, find_solver, members
 from lsqbench.traits import Group
 
@@ -32,7 +32,7 @@ def coefficients_from(function: Function, X: Floats, y: Floats) -> Floats:
 
 
 def _is_guest(choice: object) -> bool:
-    return callable(choice) or (isinstance(choice, str) and ":" in choice)
+    return callable(choice) or (isinstance(choice, str) and names_code(choice))
 
 
 def _guest(label: str, choice: Any) -> Solver:

@@ -132,9 +132,9 @@ def factor(
     return _fold_on_threads(X, Y, weights, np.ldexp(working.type(1), -exponents)).R, exponents
 
 
-def triangle_of(X: Floats, Y: Floats | None = None) -> Floats:
-    """[R QᵀY] in float64 and in the given units, for matrices whose R cannot overflow."""
-    R, exponents = factor(X, X[:, :0] if Y is None else Y, FLOAT64)
+def triangle_of(X: Floats, Y: Floats | None = None, working: np.dtype[Any] = FLOAT64) -> Floats:
+    """[R QᵀY] by columns and in the given units, for matrices whose R cannot overflow."""
+    R, exponents = factor(X, X[:, :0] if Y is None else Y, working)
     return R if exponents is None else np.ldexp(R, exponents[:, None])
 
 

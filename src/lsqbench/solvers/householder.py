@@ -11,7 +11,7 @@ from lsqbench.inputs import Floats, require_finite_problem
 from lsqbench.kernels.plain import triangularise
 from lsqbench.kernels.triangular import back_substitute
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.factor import factor
+from lsqbench.solvers.factor import factor, triangle_of
 
 
 def tiled(X: Floats, y: Floats) -> Answer:
@@ -38,8 +38,7 @@ def plain(X: Floats, y: Floats) -> Answer:
 
 def triangle(X: Floats, Y: Floats | None = None) -> Floats:
     """[R QᵀY] in X's own precision, for the methods that start from it."""
-    R, exponents = factor(X, X[:, :0] if Y is None else Y, X.dtype)
-    return (R if exponents is None else np.ldexp(R, exponents[:, None])).T
+    return triangle_of(X, Y, X.dtype).T
 
 
 def _require_tall(X: Floats, y: Floats) -> None:

@@ -9,12 +9,13 @@ from itertools import product
 import numpy as np
 
 from lsqbench.exact.reference import require_within_reach
+from lsqbench.loading import names_code
 from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option
 from lsqbench.measure.study import Study
 from lsqbench.measure.trials import Setting, run_trials, score_trials, skipped_trials
 from lsqbench.problems.families import FAMILIES, FULL_RANK, most_columns
 from lsqbench.problems.generate import Problem, target_for
-from lsqbench.problems.own import build_own, is_own
+from lsqbench.problems.own import build_own
 from lsqbench.results.scores import Status, Trial
 from lsqbench.solvers.registry import Solver
 from lsqbench.topics.accuracy import ACCURACY
@@ -27,7 +28,7 @@ def _settings(study: Study, family: str, dtype: str) -> Iterator[Setting]:
         kappas, seeds = study.kappa_grid(16), study.seed_range(5, quick=2)
     else:
         kappas, seeds = study.kappa_grid(16, 4 if study.quick else 2), study.seed_range(2)
-    for residual, kappa, seed in product([math.nan] if is_own(family) else study.residuals, kappas, seeds):
+    for residual, kappa, seed in product([math.nan] if names_code(family) else study.residuals, kappas, seeds):
         yield Setting(family, study.rows, most_columns(family, study.cols, kappa), kappa, seed, residual, dtype)
 
 
@@ -50,7 +51,7 @@ def _own_trials(solvers: Sequence[Solver], residuals: Sequence[float], setting: 
 
 def accuracy(study: Study) -> Iterator[Trial]:
     for dtype, family in product(study.dtypes, study.families or FULL_RANK):
-        if not is_own(family):
+        if not names_code(family):
             # The league has every solver on every family, so by default only the first needs them all here.
             field = study.field if study.families or family == FULL_RANK[0] else study.field_or(Group.STANDARD)
             yield from study.rows_of(partial(run_trials, field), _settings(study, family, dtype))

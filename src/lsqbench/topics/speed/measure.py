@@ -8,6 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lsqbench.inputs import Floats
+from lsqbench.loading import names_code
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.experiment import Experiment, Measurement, Option
 from lsqbench.measure.study import Study
@@ -166,7 +167,7 @@ def kinds(study: Study) -> Iterator[Heat]:
 
 
 def _caveats(study: Study) -> Iterator[str]:
-    if any(":" not in name for name in study.solvers):
+    if not all(map(names_code, study.solvers)):
         yield f"races a fixed field, which {Option.SOLVERS} adds to"
 
 
