@@ -250,3 +250,18 @@ def test_a_race_on_the_users_shapes(command, tmp_path):
     said = (tmp_path / "race/snippets/speed.md").read_text("utf-8")
     assert "(but fails on 5 × 9)" in said
     assert "ours:lazy is wrong on 300 × 7 and 5 × 9" in said
+
+
+def test_solvers_may_come_from_a_generator():
+    study = lsqbench.sweep(hilberts(), (name for name in ("mgs", "spir")), progress=False)
+    assert study.results.record["named"] == ["mgs", "spir"]
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_no_progress_prints_nothing(terminal, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setenv("TERM", "xterm")
+    lsqbench.sweep(hilberts(), ["solve"], progress=False)
+    assert not capsys.readouterr().err
+    lsqbench.sweep(hilberts(), ["solve"])
+    assert "problem" in capsys.readouterr().err

@@ -13,10 +13,10 @@ from lsqbench.text import printable
 class Steps:
     """A progress bar over named steps. In a log or a notebook, lines at least `pause` seconds apart."""
 
-    def __init__(self, total: int | None, pause: float = 0.0) -> None:
+    def __init__(self, total: int | None, pause: float = 0.0, shown: bool = True) -> None:
         columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
-        self._live, self._total, self._done = sys.stderr.isatty(), total, 0
-        self._pause, self._printed_at = pause, -math.inf
+        self._live, self._total, self._done = shown and sys.stderr.isatty(), total, 0
+        self._pause, self._printed_at = pause, -math.inf if shown else math.inf
         self._bar = Progress(
             *columns,
             console=Console(stderr=True),

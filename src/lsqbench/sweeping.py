@@ -127,15 +127,15 @@ def sweep(
     if executor is not None and not hasattr(executor, "submit"):
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {executor!r}")
     executor = executor.get_executor() if hasattr(executor, "get_executor") else executor  # type: ignore[union-attr]  # Dask's client
+    solvers = list(solvers) if isinstance(solvers, Iterator) else solvers  # it is read twice
     field, trials = choose_solvers(solvers), list[Trial]()
     record = {"solvers": [solver.name for solver in field], "named": [s.name for s in named_solvers(solvers)]}
     record |= environment.describe(field)
     try:
-        with Steps(len(problems) if isinstance(problems, Sized) else None, pause=5) as steps:
+        with Steps(len(problems) if isinstance(problems, Sized) else None, pause=5, shown=progress) as steps:
             for found in in_order(partial(_trials, field), _checked(problems), executor):
                 trials += found
-                if progress:
-                    steps.begin(f"problem {found[0].seed}: {found[0].rows} × {found[0].cols}, κ = {found[0].kappa:.2g}")
+                steps.begin(f"problem {found[0].seed}: {found[0].rows} × {found[0].cols}, κ = {found[0].kappa:.2g}")
     except BaseException as error:
         if trials:
             error.sweep = Sweep(trials, record)  # type: ignore[attr-defined]
