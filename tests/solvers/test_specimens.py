@@ -104,6 +104,28 @@ def test_no_sketch_is_so_unlucky_as_to_diverge(solver, cols):
     assert max(forward_error(coef, exact) for coef in answers) < 1e-13
 
 
+def coherent(seed):
+    """A few rows carry all of X, which is the hardest case for a sparse sketch."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(200, 20))
+    X[rng.choice(200, 20, replace=False)] *= 100
+    return X, rng.normal(size=200)
+
+
+@pytest.mark.parametrize("seed", [635, 777])
+def test_iterative_sketching_bears_a_sketch_that_distorts_more_than_usual(seed):
+    X, y = coherent(seed)
+    assert forward_error(lsqbench.solve(X, y, "iterative-sketching"), lsqbench.exact_solution(X, y)) < 1e-12
+
+
+def test_iterative_sketching_is_right_or_says_that_it_diverges(monkeypatch):
+    monkeypatch.setattr("lsqbench.solvers.randomised._sketch_rows", lambda cols: 3 * cols)
+    monkeypatch.setattr("lsqbench.solvers.randomised._MARGIN", 0)
+    scores = [lsqbench.compare(*coherent(seed), ["iterative-sketching"])[0] for seed in range(20)]
+    assert {score.status for score in scores} == {"ok", "breakdown"}
+    assert all(score.digits > 10 for score in scores if score.status == "ok")
+
+
 @pytest.mark.parametrize("solver", RANDOMISED)
 @pytest.mark.parametrize("scale", [2.0**-560, 2.0**530])
 def test_no_scale_cuts_an_iteration_short(solver, scale):

@@ -41,7 +41,8 @@ def growth(own: Table) -> Growth:
     rising = list(dropwhile(lambda p: typical(p["forward_error"]) < floor, sound))
     if len(rising) < 2:
         return Growth(None, MISSING, number(rough_kappa(sound[-1])) if len(sound) > 1 and not rising else "")
-    slope = loglog_slope(*(np.concatenate([p[column] for p in rising]) for column in ("kappa", "forward_error")))
+    pairs = np.hstack([(p["kappa"], p["forward_error"]) for p in rising])
+    slope = loglog_slope(*np.unique(pairs, axis=1))  # targets that a family cannot meet may pose one problem again
     window = span(map(rough_kappa, rising)) if slope else MISSING
     return Growth(slope, window)
 

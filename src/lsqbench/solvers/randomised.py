@@ -20,6 +20,7 @@ from lsqbench.solvers.square import solve_upper
 _ROWS_PER_COL = 12
 _LEAST_ROWS = 240  # a shorter sketch too often distorts by more than iterative sketching can bear
 _ENTRIES_PER_ROW = 8
+_MARGIN = 1.5  # a sketch distorts by about √(n/d), give or take 1/√d
 _MOST_ITERATIONS = 100
 _PATIENCE = 4  # steps with no progress that end an iteration whose steps need not shrink each time
 
@@ -67,7 +68,12 @@ def _converged(steps: Steps, y: Floats) -> tuple[Floats, int]:
 
 def preconditioned_lsqr(X: Floats, R: Floats, r: Floats) -> Steps:
     """LSQR on XR⁻¹. Its iterates z stand for θ = R⁻¹z."""
-    return lsqr(lambda z: X @ solve_upper(R, z), lambda v: solve_upper(R, X.T @ v, transposed=True), r)
+    return lsqr(lambda z: X @ solve_upper(R, z), partial(_gradient, X, R), r)
+
+
+def _gradient(X: Floats, R: Floats, r: Floats) -> Floats:
+    """R⁻ᵀXᵀr."""
+    return solve_upper(R, X.T @ r, transposed=True)
 
 
 def _precondition(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Floats, int]:
@@ -77,25 +83,25 @@ def _precondition(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Float
 
 def _heavy_ball(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Floats, int]:
     """θ += (1 − β)²(RᵀR)⁻¹Xᵀr + β(θ − θ_before), until rounding stops the gradient from shrinking."""
-    beta, before, tolerance = len(theta) / _sketch_rows(len(theta)), theta, _negligible(y)
-    least, least_at = np.inf, 0
+    beta = (len(theta) ** 0.5 + _MARGIN) ** 2 / _sketch_rows(len(theta))
+    tolerance, least, least_at = _negligible(y), np.inf, 0
+    before, gradient = theta, _gradient(X, R, y - X @ theta)
     for steps in range(_MOST_ITERATIONS):
-        gradient = solve_upper(R, X.T @ (y - X @ theta), transposed=True)
-        if (size := length(gradient)) < least:
-            least, least_at = size, steps
-        if size <= tolerance or steps - least_at == _PATIENCE:
+        if (size := length(gradient)) <= tolerance:
             return theta, steps
-        before, theta = theta, theta + (1 - beta) ** 2 * solve_upper(R, gradient) + beta * (theta - before)
-    return theta, _MOST_ITERATIONS
+        least, least_at = min((least, least_at), (size, steps))
+        move = (1 - beta) ** 2 * solve_upper(R, gradient) + beta * (theta - before)
+        before, theta = theta, theta + move
+        earlier, gradient = gradient, _gradient(X, R, y - X @ theta)
+        # The cause of a stall is rounding only if the gradient no longer changes as it should.
+        if steps - least_at >= _PATIENCE and length(earlier - gradient - _gradient(X, R, X @ move)) > size / 100:
+            return theta, steps + 1
+    raise np.linalg.LinAlgError("the iteration does not converge: XR⁻¹ is too far from orthonormal")
 
 
 def _refine_twice(X: Floats, y: Floats, R: Floats, theta: Floats) -> tuple[Floats, int]:
     """Each round solves R⁻ᵀXᵀXR⁻¹z = R⁻ᵀXᵀr by conjugate gradients, and adds R⁻¹z."""
-
-    def gradient(r: Floats) -> Floats:
-        return solve_upper(R, X.T @ r, transposed=True)
-
-    total = 0
+    gradient, total = partial(_gradient, X, R), 0
     for _ in range(2):
         steps = conjugate_gradients(lambda z: gradient(X @ solve_upper(R, z)), gradient(y - X @ theta))
         z, count = _converged(steps, y)

@@ -53,7 +53,8 @@ def ill_posed(canvas: Canvas) -> Words:
     return Words(
         f"Residual against length on the {canvas.design(FAMILY)} design of {ROWS} × {COLS}, with noise of "
         f"{number(image.first('parameter'))} times the signal. Its singular values fall to rounding level with no gap, "
-        "so the data decide the fit and not the coefficients. The grey paths cut the SVD at each rank, or add a ridge.",
+        "so the data decide the fit and not the coefficients. The grey paths cut the SVD at each rank, or add a ridge. "
+        "Exactly, they would only fall: where they rise, rounding errors have taken over.",
         findings,
         f"The solvers miss the image by {span(answered['miss'])} times its length, and the best ridge by "
         f"{number(best_ridge.first('miss'))}.",

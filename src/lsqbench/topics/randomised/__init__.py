@@ -17,6 +17,7 @@ class GradientTrial:
 
 FAMILY, ROWS, COLS = "geometric", 4000, 50
 PAPER_KAPPA, PAPER_RESIDUAL = 1e12, 1e-3
+TIE = 2.0**-52  # ‖r‖/κ in the sweep over κ
 DIRECT = "lapack-qr"  # the yardstick
 RANDOMISED = Schema("randomised", Trial)
 GRADIENTS = Schema("randomised-gradients", GradientTrial)

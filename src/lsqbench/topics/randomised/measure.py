@@ -22,7 +22,7 @@ from lsqbench.traits import Group
 
 def _with_tied_residual(solvers: Sequence[Solver], point: tuple[float, int]) -> list[Trial]:
     kappa, seed = point
-    problem = unit_problem(ROWS, COLS, kappa, 2.0**-52 * kappa, seed)
+    problem = unit_problem(ROWS, COLS, kappa, paper.TIE * kappa, seed)
     return score_trials(solvers, problem, Setting(FAMILY, ROWS, COLS, kappa, seed, residual=math.nan))
 
 

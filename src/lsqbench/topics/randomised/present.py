@@ -1,6 +1,7 @@
 """Both errors against κ, and our gradients beside the paper's claim."""
 
 import math
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -10,7 +11,17 @@ from lsqbench.plotting.exhibit import Chart, Text, Words
 from lsqbench.plotting.readings import at_kappa, by_setting, each, extremes, measured, typical
 from lsqbench.plotting.view import View
 from lsqbench.prose import MISSING, Grid, counted, joined, number, whole
-from lsqbench.topics.randomised import COLS, DIRECT, FAMILY, GRADIENTS, PAPER_KAPPA, PAPER_RESIDUAL, RANDOMISED, ROWS
+from lsqbench.topics.randomised import (
+    COLS,
+    DIRECT,
+    FAMILY,
+    GRADIENTS,
+    PAPER_KAPPA,
+    PAPER_RESIDUAL,
+    RANDOMISED,
+    ROWS,
+    TIE,
+)
 from lsqbench.traits import Group
 
 _CLAIMS = {
@@ -27,15 +38,21 @@ def randomised(canvas: Canvas) -> Words:
     draw_both_errors(canvas, rows, guides=[])
     points = by_setting(rows)
     at = max(points, key=lambda seeds: np.nan_to_num(seeds["backward_error"]).max())
-    last = [points[0], *(seeds for seeds in points if (seeds["forward_error"] < 0.1).any())][-1]
+    last = [points[0], *takewhile(lambda seeds: typical(seeds["forward_error"]) < 0.1, points)][-1]
+    # ρ = ‖r‖/‖θ‖ gives the exact solution's length.
+    grown = (seeds for seeds in points if np.median(TIE * seeds["kappa_target"] / seeds["rho"]) > 10)
+    aside = [
+        f" From {at_kappa(seeds)}, rounding the data makes the exact solution over ten times as long as the $@theta$ "
+        "that built it, and a long answer has a smaller backward error."
+        for seeds in islice(grown, 1)
+    ]
     return Words(
         f"Forward and backward error on {canvas.design(FAMILY)} designs of {ROWS} × {COLS}, with {_NORMS} and "
-        r"$\|@r\| = 2@roundoff\,@kappa$, as in Figure 2 of Epperly, Meier and Nakatsukasa (arXiv 2406.03468). "
-        r"From about $@kappa = 10^{11}$, rounding the data makes the exact solution far longer than the $@theta$ that "
-        "built it. No digit is left then, and so long an answer makes any backward error small.",
+        r"$\|@r\| = 2@roundoff\,@kappa$, as in Figure 2 of Epperly, Meier and Nakatsukasa (arXiv 2406.03468)."
+        + "".join(aside),
         [
             f"Forward errors at {at_kappa(last)}: {each(canvas, last, 'forward_error')}.",
-            f"Backward errors at {at_kappa(at)}, where they peak: {each(canvas, at, 'backward_error')}.",
+            f"Backward errors at {at_kappa(at)}, where the largest is: {each(canvas, at, 'backward_error')}.",
         ],
         extremes(canvas, at, "backward_error", "a backward error"),
     )
