@@ -76,7 +76,8 @@ def _objects_as_floats(name: str, array: NDArray[Any], place: str) -> Floats:
 def as_design(X: ArrayLike) -> Floats:
     design = as_floats("X", X)
     if design.ndim != 2:
-        hint = "; for one feature pass X[:, None]" if design.ndim == 1 and design.size else ""
+        ways = ("X.to_frame()", "X.to_frame().T") if frames.has_labels(X) else ("X[:, None]", "X[None, :]")
+        hint = "; for one feature pass {}, and for one row {}".format(*ways) if design.ndim == 1 and design.size else ""
         raise ValueError(f"X must have two dimensions (rows, columns), but has shape {design.shape}{hint}")
     if not design.size:
         raise ValueError(f"X has no {'columns' if len(design) else 'rows'}: its shape is {design.shape}")

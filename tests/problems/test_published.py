@@ -5,7 +5,9 @@ import gzip
 import time
 from fractions import Fraction
 
+import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 
 from lsqbench.problems.files import read_dataset
@@ -106,6 +108,37 @@ def test_marks_for_missing_values(read):
     assert read("***,1,2\n" + BODY, missing=["***"]).X.tolist() == X
     european = CLEAN.replace(",", ";").replace(".", ",")
     assert read(european + "1;-99.9;2\n", missing=["-99.9"]).X.tolist() == X
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.parquet"])
+def test_a_numeric_mark_is_missing_among_levels_too(tmp_path, name):
+    frame = pd.DataFrame({"k": [4.0, 4, 6, 6, -999], "y": [1, 2, 3, 5, 9]})
+    duckdb.from_df(frame).query("frame", f"COPY frame TO '{tmp_path / name}'")
+    found = read_dataset(tmp_path / name, TableOptions(categorical=["k"], missing=["-999"]))
+    assert found.X.tolist() == [[1, 0], [1, 0], [1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize("index", [None, ["Elm Row", "Oak", "Ash End Lane", "Fir"]])
+@pytest.mark.parametrize("first", ["size", "the size"])
+@pytest.mark.parametrize("labelled", [False, True])
+def test_a_printed_data_frame(read, index, first, labelled):
+    frame = pd.DataFrame(np.c_[np.array(X)[:, 1:], Y], index, [first, "age", "price"])
+    if labelled:
+        frame.insert(0, "name", ["New York", "Ohio", "Utah", "Iowa"])
+    found = read(frame.to_string(col_space=12))
+    assert (found.names[1:], found.X.tolist(), found.y.tolist()) == ([first, "age"], X, Y)
+
+
+def test_levels_of_two_words_under_a_short_name_are_no_index(read):
+    sides = ["     side", "North Rim", "South Rim", "North Rim", "South Rim"]
+    assert read(beside(sides, aligned(CLEAN), "")).names[1] == "side=South Rim"
+
+
+@pytest.mark.parametrize("sep", [",", " "])
+@pytest.mark.parametrize("comment", ["# end", "# that is all of it"])
+def test_a_comment_below_the_header_is_named(read, sep, comment):
+    with pytest.raises(ValueError, match="data row 5 is a # comment"):
+        read(CLEAN.replace(",", sep) + comment)
 
 
 def test_a_label_is_named_and_can_be_coded(read):

@@ -115,12 +115,16 @@ class Cells:
 
     def _columns(self, positions: Sequence[int], as_text: Container[int]) -> Iterator[Column]:
         """Each number becomes the nearest double, with either decimal mark."""
+        marks = list(map(as_number, filter(is_number, self.missing)))  # -999 is also -999.0
 
         def number(j: int) -> str:
             """NaN if missing, and NULL if text."""
             if is_binary_number(self._types[j]):
                 return f"coalesce(c{j}::DOUBLE, 'nan'::DOUBLE) AS c{j}"
-            numeric = "false" if j in as_text else f"regexp_full_match(c{j}, '{_NUMBER}')"
+            numeric = f"regexp_full_match(c{j}, '{_NUMBER}')"
+            if j in as_text:  # only the marks are numbers then
+                equal = (f"try_cast({_plain(j)} AS DOUBLE) = '{mark}'::DOUBLE" for mark in marks)
+                numeric += f" AND ({' OR '.join(equal) or 'false'})"
             missing = self._is_missing(f"c{j}")
             return f"CASE WHEN {numeric} THEN {_plain(j)}::DOUBLE WHEN {missing} THEN 'nan'::DOUBLE END AS c{j}"
 
@@ -132,7 +136,7 @@ class Cells:
                 words = self._database.execute(f"SELECT nfc_normalize(c{j}) AS c {self._data}").fetchnumpy()["c"]
                 codes[is_text] = [places.setdefault(word, len(places)) for word in words[is_text]]
             numbers = np.ma.filled(parsed[f"c{j}"], np.nan)
-            for mark in map(as_number, filter(is_number, self.missing)):  # -999 is also -999.0
+            for mark in marks:
                 with np.errstate(over="ignore"):
                     numbers[numbers == (np.float32(mark) if self._types[j] == "float" else mark)] = np.nan
             yield Column(numbers, list(places), codes, self._rounded_rows(j, numbers))

@@ -155,6 +155,8 @@ def _positions(cells: Cells, names: list[str | None], reading: list[str]) -> dic
 def _require_even_rows(cells: Cells, width: int, top_width: int) -> None:
     """A row with a cell too few or too many would put numbers under the wrong names."""
     if short := cells.find([width - 1], "{c} IS NULL"):
+        if comment := cells.find([0], f"{{c}} = '#' OR ({{c}} LIKE '#%' AND c{width - 1} IS NULL)"):
+            raise ValueError(f"data row {comment.row} is a # comment, and only those above the table are skipped")
         long = cells.find([width - 1], "{c} IS NOT NULL")
         row, what = (long.row, "more") if long and top_width < width else (short.row, "fewer")
         raise ValueError(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import dropwhile
 
 from lsqbench.problems.files.cells import is_number
 
@@ -41,10 +42,13 @@ def _is_spaced(line: str) -> bool:
 def with_tabs_for_spaces(lines: Iterable[str], sample: list[str]) -> Iterator[str]:
     """Any run of spaces parts two cells. If the rows are even only when single spaces do not, those stay in a cell."""
 
-    def is_even(cell: re.Pattern[str]) -> bool:
-        widths = [len(cell.findall(line)) for line in sample]
-        top = next((i for i, width in enumerate(widths) if width > 1), len(widths))  # below any title
-        return len(set(widths[top:])) == 1
+    def is_even(cell: re.Pattern[str], indexed: bool) -> bool:
+        """With `indexed`, the header is blank above the first cells, and so one short."""
+        rows = list(dropwhile(lambda row: len(row) < 2, (list(cell.finditer(line)) for line in sample)))  # any title
+        if not rows or any(len(row) != len(rows[0]) + indexed for row in rows[1:]):
+            return False
+        return not indexed or all(row[0].end() <= rows[0][0].start() for row in rows[1:])
 
-    cell = next(filter(is_even, (_WORD, _MOMENT_OR_WORD, _PHRASE)), _WORD)
+    trials = (_PHRASE, True), (_WORD, False), (_MOMENT_OR_WORD, False), (_PHRASE, False), (_MOMENT_OR_WORD, True)
+    cell = next((cell for cell, indexed in trials if is_even(cell, indexed)), _WORD)
     return ("\t".join(cell.findall(line)) + "\n" for line in lines)
