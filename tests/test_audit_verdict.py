@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from xml.etree import ElementTree
 
+import numba
 import numpy as np
 import pytest
 import scipy.linalg
@@ -106,6 +107,42 @@ def test_breakdowns_are_counted_apart(dtype):
     mixed = audit_specimen("cholesky", dtype)
     assert 0 < mixed.breakdowns == mixed.failed - mixed.silent_errors
     assert "stable when" not in str(mixed)
+
+
+def test_an_explicit_inverse_of_r_fails():
+    def inverting(X, y):
+        Q, R = scipy.linalg.qr(X, mode="economic")
+        return np.linalg.inv(R) @ (Q.T @ y)
+
+    assert "family='kahan'" in audit_here(inverting).smallest_failure
+
+
+def test_rotating_in_one_row_at_a_time_is_stable_in_float32():
+    @numba.njit
+    def rotate_into(R, rows):
+        for row in rows:
+            for j in range(len(R)):
+                if row[j]:
+                    size = np.hypot(R[j, j], row[j])
+                    c, s = R[j, j] / size, row[j] / size
+                    for k in range(j, len(row)):
+                        R[j, k], row[k] = c * R[j, k] + s * row[k], c * row[k] - s * R[j, k]
+
+    def givens(X, y):
+        rotate_into(R := np.zeros((X.shape[1], X.shape[1] + 1), X.dtype), np.column_stack([X, y]))
+        return scipy.linalg.solve_triangular(R[:, :-1], R[:, -1])
+
+    assert audit_here(givens, dtype="float32")
+
+
+def test_units_are_blamed_only_if_the_same_problem_passes_without_them():
+    def unstable_on_one_problem(X, y):
+        values = np.linalg.svd(X, compute_uv=False)
+        return qr(X, y) * (1 + np.allclose(values / values[0], np.geomspace(1, 1e-7, len(values))))
+
+    result = audit_here(unstable_on_one_problem, shape=(120000, 10))
+    assert (result.verdict, "fails only with" in str(result)) == ("fail", False)
+    assert result.smallest_failure.startswith("make_problem")
 
 
 def basic_solution(X, y):

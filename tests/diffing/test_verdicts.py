@@ -14,7 +14,7 @@ from lsqbench import sweep
 from lsqbench.diffing import diff
 from lsqbench.diffing.evidence import flip_ratio, loss_ratio
 from lsqbench.measure.trials import Setting
-from lsqbench.problems.generate import Problem
+from lsqbench.problems.generate import Problem, make_problem
 from lsqbench.results.folder import start_folder, write_table
 from lsqbench.results.schema import Schema
 from lsqbench.results.scores import Status
@@ -294,6 +294,18 @@ def test_sweeps_pair_up_only_over_the_same_problems(tmp_path):
     for other in (swept("another X", shift=1), swept("another y", power=-1)):
         with pytest.raises(ValueError, match="nothing in common"):
             diff(old, other)
+
+
+def test_problems_that_only_aim_at_the_same_kappa_do_not_pair_up(tmp_path):
+    def swept(name, seeds):
+        problems = (make_problem(100, 10, 10.0**power, seed=seed) for power in range(1, 15) for seed in seeds)
+        return sweep(problems, ["lapack-qr"], progress=False).save(tmp_path / name)
+
+    old = swept("old", [0, 1, 2])
+    for first in (10, 20, 30):
+        with pytest.raises(ValueError, match="nothing in common"):
+            diff(old, swept(str(first), range(first, first + 3)))
+    assert diff(old, swept("a third is shared", [0, 11, 12])).solvers[0].problems == 14
 
 
 def test_the_same_matrix_with_another_target_is_another_problem(folder):

@@ -102,6 +102,7 @@ def _essentials(standard: Standard, shape: Shape) -> list[Case]:
         Case(shape, standard.rising_kappa, family, scale=(large, large)),  # shortcuts for a moderate κ
         Case(shape, standard.early_kappa, "one-small"),  # and for a smaller one
         Case(shape, standard.reach, "one-small"),  # repairs that last only so far
+        Case(shape, min(top, standard.reach), "kahan"),  # an explicit inverse of R, if the columns are many
         Case(shape, 2.0, residual=1.0),  # no solver may decline this one
     ]
 

@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lsqbench.auditing import probes, wording
-from lsqbench.auditing.grading import Outcome, Trial
+from lsqbench.auditing.grading import FAILURES, Outcome, Trial
 from lsqbench.auditing.interview import Record
 from lsqbench.auditing.standards import Shape, Standard
 from lsqbench.metrics import Slope
-
-_FAILURES = (Outcome.SILENT_ERROR, Outcome.BREAKDOWN)
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ class Audit:
 def conclude(name: str, standard: Standard, seed: int, record: Record) -> Audit:
     judged = [trial for trial in record.trials if trial.outcome != Outcome.UNFINISHED]
     counts, answers = Counter(trial.outcome for trial in judged), _full_answers(judged)
-    failed = sum(counts[outcome] for outcome in _FAILURES)
+    failed = sum(counts[outcome] for outcome in FAILURES)
     complete = len(judged) == record.planned
     replies = [entry.reply for entries in (record.trials, record.observations) for entry in entries]
     example = _clearest_example(record.trials)
@@ -141,13 +139,13 @@ def _shape_tally(standard: Standard, shape: Shape, judged: list[Trial]) -> Shape
 
 
 def _scale_tally(scale: tuple[float, float], judged: list[Trial]) -> ScaleTally:
-    failed = [trial.outcome in _FAILURES for trial in judged if trial.case.scale == scale]
+    failed = [trial.outcome in FAILURES for trial in judged if trial.case.scale == scale]
     return ScaleTally(*scale, judged=len(failed), failed=sum(failed))
 
 
 def _clearest_example(trials: list[Trial]) -> Trial | None:
     """The gravest kind of trouble, on the plainest and smallest problem that shows it."""
-    for outcome in (*_FAILURES, Outcome.UNFINISHED):
+    for outcome in (*FAILURES, Outcome.UNFINISHED):
         if found := [trial for trial in trials if trial.outcome == outcome]:
             return min(found, key=lambda trial: (trial.case.scaled, math.prod(trial.case.shape), trial.kappa))
     return None

@@ -21,6 +21,9 @@ class Outcome(Enum):
     UNFINISHED = auto()  # time or memory ran out, which says nothing of stability
 
 
+FAILURES = (Outcome.SILENT_ERROR, Outcome.BREAKDOWN)
+
+
 class Trial(NamedTuple):
     case: Case
     kappa: float  # as measured

@@ -1,11 +1,11 @@
 """Put the problems to the solver, until they end or the time does."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from time import monotonic
 
 from lsqbench.auditing.cases import Case
-from lsqbench.auditing.grading import Grader, Trial
+from lsqbench.auditing.grading import FAILURES, Grader, Trial
 from lsqbench.auditing.probes import Observation, Probe
 from lsqbench.auditing.worker import Reply, Worker
 from lsqbench.exact.reference import Reference
@@ -35,6 +35,11 @@ class Interview:
         self._last = self._worker.load(self._seconds)
         record.ran_out_of = self._last.ran_out_of
         self._grade(cases, record)
+        failed = [trial.case for trial in record.trials if trial.outcome in FAILURES]
+        if failed and all(case.scaled for case in failed) and not record.ran_out_of:
+            # Before the units get the blame, try the same problem without them.
+            record.planned, record.not_run = record.planned + 1, record.not_run + 1
+            self._grade([replace(failed[0], scale=(1.0, 1.0))], record)
         self._observe(probes, record)
         record.not_run -= len(record.trials) + len(record.observations)
         if record.ran_out_of == "time":

@@ -8,6 +8,7 @@ from lsqbench.metrics import unit_roundoff
 Shape = tuple[int, int]
 
 LAPACK_THRESHOLD = 30  # as in LAPACK's own tests, on backward error/(u·max(rows, cols))
+_MOST_FOR_UPDATES = 2000  # u: half of √u in float32, which the normal equations exceed
 _SMALLEST_SIZE = 6  # LAPACK's SVD iterates to about 100u, however small X is
 
 
@@ -34,9 +35,12 @@ class Standard:
     def limit(self, shape: Shape) -> float:
         """On the backward error. LAPACK's limit alone would pass the normal equations on a tall X in float32.
 
-        So it stops at the ceiling, and beyond that grows only as the rounding of a long sum does.
+        So it stops at the ceiling, and beyond that grows only as the rounding of a long sum does, or for a while as
+        that of updates row by row.
         """
-        return min(self.lapack_limit(shape), self.u * max(self.ceiling, 2 * math.sqrt(max(shape))))
+        rows = max(shape)
+        growth = max(self.ceiling, 2 * math.sqrt(rows), min(rows / 64, _MOST_FOR_UPDATES))
+        return min(self.lapack_limit(shape), self.u * growth)
 
     def customary_cutoff(self, shape: Shape) -> float:
         """eps·max(rows, cols), on singular values relative to the largest."""

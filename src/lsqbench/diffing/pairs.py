@@ -126,4 +126,8 @@ def same_problem(pairs: Pairs) -> Flags:
         # Where most that can be checked have another y, so will the rest.
         differ |= other_y | (~well_determined & (2 * other_y.sum() > well_determined.sum()))
         differ |= apart(old["solution_norm"], new["solution_norm"], 1e-6)
+    identical = (old["kappa"] == new["kappa"]) & (old["kappa_unit"] == new["kappa_unit"])
+    for family in parts(old, "family"):
+        if differ[family].mean() > 0.5:  # then the rest agree by chance, or by a κ that both aimed at
+            differ[family] |= ~identical[family]
     return ~differ
