@@ -5,6 +5,7 @@ its coefficients and zero for its target gives −θ as its residual and −Aθ 
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from lsqbench.solvers.refined.scaled import exponents_of, factored, times_power_
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
 _ABSENT = -(2**20)
+_BLOCK_ENTRIES = 2**14
 
 
 def _top_exponents(values: Floats, shifts: Exponents) -> Exponents:
@@ -39,10 +41,21 @@ class Equations(NamedTuple):
 
         θ gets `closer` more bits, for an intercept that is worked out from it and may cancel.
         """
-        exponents = _top_exponents(words[0], units)
-        layers = times_power_of_two(words, units - exponents[:, None]).transpose(0, 2, 1)
-        top = factored(layers[0], layers[0, :, :0])
-        transposed = Matrix.in_layers(layers, top.matrix.scales)
+        return cls.from_rows(lambda run: words[:, run], words.shape[:2], units, closer)
+
+    @classmethod
+    def from_rows(
+        cls, words_of: Callable[[slice], Floats], shape: tuple[int, ...], units: Exponents, closer: int
+    ) -> "Equations | None":
+        """The same for words × rows of this `shape`, which are made a few rows at a time, within the cache."""
+        (count, rows), height = shape, max(1, _BLOCK_ENTRIES // len(units))
+        layers, exponents = np.empty((count, rows, len(units))), np.empty(rows, np.int64)
+        for run in (slice(top, top + height) for top in range(0, rows, height)):
+            words = words_of(run)
+            exponents[run] = _top_exponents(words[0], units)
+            layers[:, run] = times_power_of_two(words, units - exponents[run, None])
+        top = factored(layers[0].T, layers[0, :0].T)
+        transposed = Matrix.of(layers.reshape(count * rows, -1).T, np.tile(top.matrix.scales, count), count)
         steering = steering_for(transposed, Steering.by(top.R))
         weights = times_power_of_two(np.ones(len(units)), units - units.max() - closer)
         return None if steering is None else cls(transposed, exponents + top.exponents, steering, weights)
@@ -100,12 +113,15 @@ class Differences(NamedTuple):
         """Where an entry has a second word, the rest of its column must be zero."""
         closer, words, units = int(units.max() - units[0]) + len(units).bit_length(), words[:, :, 1:], units[1:]
         pivot = int(largest_magnitudes(words[0].T).argmin())  # a large row would swamp the others
-        others, row = np.delete(words, pivot, axis=1), words[:, [pivot]]
-        high, low = two_sum(others[0], -row[0])
-        if len(words) > 1:
-            low += others[1] - row[1]
-        equations = Equations.from_words(np.array([high, low]), units, closer) if len(high) else None
-        return None if len(high) and equations is None else cls(equations, pivot, Matrix.in_layers(row), units)
+        others, row = np.delete(np.arange(words.shape[1]), pivot), words[:, [pivot]]
+
+        def less_that_row(run: slice) -> Floats:
+            own = words[:, others[run]]
+            high, low = two_sum(own[0], -row[0])
+            return np.array([high, low + (own[1] - row[1]) if len(own) > 1 else low])
+
+        equations = Equations.from_rows(less_that_row, (2, len(others)), units, closer) if len(others) else None
+        return None if len(others) and equations is None else cls(equations, pivot, Matrix.in_layers(row), units)
 
     @property
     def inverse_norm(self) -> float:

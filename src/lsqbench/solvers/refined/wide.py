@@ -144,7 +144,7 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     for norm in Norm:
         scaled = norm == Norm.SCALED
         if problem.intercept and not scaled:
-            equations = _in_words(problem, problem.matrix.X[None, basis])
+            equations = _in_words(problem, problem.matrix.X[None, basis] if mixing else problem.matrix.X[None])
         else:
             rows = transposed(norm)
             own = independent if norm == judged else independent_columns(rows, basis, basis[:0])[0]
