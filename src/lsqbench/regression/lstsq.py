@@ -19,7 +19,7 @@ from lsqbench.solvers.threads import one_thread
 
 _numpy_lstsq = np.linalg.lstsq  # bound now, since a program may put ours in its place
 # Sides of an SVD. In between, BLAS's threads would only spin on the cores that ours need.
-_WAKES_THREADS, _NEEDS_THREADS = 40, 400
+_WAKES_THREADS, _NEEDS_THREADS = 40, 900
 
 
 class _Found(NamedTuple):
