@@ -27,10 +27,12 @@ DESIGNS = {
     "repeated column": lambda rng: rng.standard_normal((12, 2))[:, [0, 1, 0]],
     "wide": lambda rng: 100 + rng.standard_normal((3, 5)),
     "wide with a repeated row": lambda rng: rng.standard_normal((2, 5))[[0, 1, 0]],
+    "wide of low rank": lambda rng: 1.0 * rng.integers(-9, 9, (5, 2)) @ rng.integers(-9, 9, (2, 7)),
 }
 WEIGHTS = {
     "none": lambda rng, rows: None,
     "counts": lambda rng, rows: np.append(1, rng.integers(0, 5, rows - 1)),
+    "9 decades": lambda rng, rows: 10 ** rng.uniform(0, 9, rows),
     "40 decades": lambda rng, rows: 10 ** rng.uniform(-20, 20, rows),
     "a light minority": lambda rng, rows: np.where(np.arange(rows) % 4 > 0, 1e20, 1e-20) * rng.uniform(1, 2, rows),
 }
@@ -223,3 +225,13 @@ def test_whole_numbers_that_fit_exactly(rng, dtype, trap, weighted):
     model = lsqbench.fit((3 * X).astype(dtype), y.astype(dtype), weights=weights, intercept=True)
     assert not model.residuals.any()
     assert not np.isfinite(model.tvalues).any()
+
+
+@pytest.mark.parametrize("weights", [None, [1, 1e-7, 3, 1e-3]])
+@pytest.mark.parametrize("last", [0, 2.0**-10, 2])
+def test_standard_errors_of_a_wide_design_with_dependent_rows(last, weights):
+    X, y = np.outer([1, 2, 4, last], [3, 1, 4, 1, 5]), np.array([1, 3, 2, 5])
+    model, w = lsqbench.fit(X, y, weights=weights), np.array(weights or [1] * 4)
+    operator = np.transpose([exact(X, unit, weights) for unit in np.eye(4)])
+    np.testing.assert_allclose(model.covariance, model.sigma2 * (operator / w) @ operator.T, rtol=1e-12)
+    np.testing.assert_allclose(model.leverage, np.diag(X @ operator), atol=1e-14)

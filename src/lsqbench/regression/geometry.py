@@ -52,7 +52,9 @@ class Geometry:
         if method is None:
             return np.zeros((cols, 1))
         if isinstance(method, ByRows):
-            return sigma * method.solve(np.eye(rows))[0][:, 0].T
+            # Only what can be fitted moves θ. A y that is nearly orthogonal to that would be declined.
+            Q, weights = method.fitted_basis(rows), self._problem.matrix.weights
+            return sigma * method.solve(weighed(Q, None if weights is None else 1 / weights))[0][:, 0].T
         if isinstance(method, Damped):
             columns = self._damped_inverse
         else:
@@ -75,8 +77,8 @@ class Geometry:
     def leverage(self, rows: int) -> Floats:
         if self.rank in (0, self._problem.shape[0]):
             return np.full(rows, float(self.rank > 0))
-        if isinstance(self._method, ByRows) and self._method.mixing is not None:
-            return lengths(np.linalg.qr(self._method.mixing.words[0])[0]) ** 2
+        if isinstance(self._method, ByRows):
+            return lengths(self._method.fitted_basis(rows)) ** 2
         matrix, steering = self._orthonormal
         W, height = steering.precise_inverse(), max(1024, BLOCK_ENTRIES // self.rank)
         blocks = (

@@ -1,6 +1,6 @@
 """The quick way for a wide X: through its transpose, which is tall.
 
-With a basis B among the rows, X = [I; C]B. Then Bθ = z for the z that minimises ‖y − [I; C]z‖.
+With a basis B among the rows, X = [I; C]B. Then Bθ = z for the z that minimises ‖y − [I; C]z‖, which takes any weights.
 """
 
 import functools
@@ -14,6 +14,7 @@ from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels.residuals import OWN
 from lsqbench.kernels.stopping import AIM, U
 from lsqbench.kernels.triangular import MARGIN
+from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.refined.dependencies import MARGIN_BITS, fades_out, find_dependencies, independent_columns
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
@@ -25,7 +26,7 @@ from lsqbench.solvers.refined.solution import NO_DIGIT, Norm, Solution
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
 # Ratios of sizes, in bits. Beyond them the slow way, through the columns, judges the rank better.
-_EVEN_COLUMNS, _UNEVEN_COLUMNS, _UNEVEN_ROWS = 3, 40, 12
+_EVEN_COLUMNS, _UNEVEN_COLUMNS, _UNEVEN_ROWS, _UNEVEN_WEIGHTS = 3, 40, 12, 16
 
 
 class Mixing(NamedTuple):
@@ -34,13 +35,14 @@ class Mixing(NamedTuple):
     words: Floats
     miss: float  # how far the other rows are from B's span, relative to their length
     bits: int  # beyond float64's, that θ needs of z
+    weights: Floats | None
 
     def unmix(self, Y: Floats) -> tuple[Floats, Exponents, Floats]:
         """For each y: the words of z/2^exponent, that exponent, and the residual in the same unit."""
-        small = factored(self.words[0], Y.astype(np.float64, copy=False))
+        small = factored(self.words[0], Y.astype(np.float64, copy=False), self.weights)
         scales, rank = small.matrix.scales, len(small.columns)
         matrix = Matrix.in_layers(self.words, scales[:rank])
-        matrix = matrix._replace(Y=small.matrix.Y, scales=np.append(matrix.scales, scales[rank:]))
+        matrix = matrix._replace(Y=small.matrix.Y, scales=np.append(matrix.scales, scales[rank:]), weights=self.weights)
         z, _, least = regress(matrix, Steering.by(small.R), np.full(Y.shape[1], OWN), small.projected, self.bits)
         return z[:, :-1] * scales[:rank], small.exponents[rank:], least
 
@@ -58,11 +60,21 @@ class ByRows(NamedTuple):
         words, errors = self.equations.solve(z, exponents - self.units.max())
         if self.mixing:
             with np.errstate(divide="ignore", invalid="ignore"):
-                kappa, unfitted = self.equations.inverse_norm, np.where(least > 0, least / lengths(z[:, 0]), 0)
+                kappa = self.equations.inverse_norm * 2.0 ** _weight_bits(self.mixing.weights)
+                unfitted = np.where(least > 0, least / lengths(z[:, 0]), 0)
                 errors = errors + self.mixing.miss * kappa * (1 + kappa * unfitted) * 2.0 ** np.ptp(self.units)
             words[unfitted > 2.0**MARGIN_BITS] = np.nan  # errors in C would count for more than its bits allow
         words = times_power_of_two(words, self.units.max() - self.units)
         return words, np.where(errors < NO_DIGIT, errors + AIM, np.inf), least
+
+    def fitted_basis(self, rows: int) -> Floats:
+        """Orthonormal columns that span those of √w·X."""
+        return np.linalg.qr(weighed(self.mixing.words[0], self.mixing.weights))[0] if self.mixing else np.eye(rows)
+
+
+def _weight_bits(weights: Floats | None) -> int:
+    """By how many the rows' factors √w differ."""
+    return 0 if weights is None else math.ceil(math.log2(weights.max() / weights.min()) / 2)
 
 
 def _equations(rows: Scaled, independent: Independent | None, units: Exponents) -> Equations | None:
@@ -87,8 +99,9 @@ def _units(problem: Scaled) -> Exponents:
 
 
 def has_even_rows(problem: Scaled) -> bool:
-    """Rows of zeros aside. The transpose has its light columns scaled up, though they may hold only noise."""
-    sizes = lengths(problem.columns.T)
+    """Weights and rows of zeros aside. The transpose has its light columns scaled up, though they may be only noise."""
+    sizes, weights = lengths(problem.columns.T), problem.matrix.weights
+    sizes = sizes if weights is None else sizes / np.sqrt(weights)
     return bool(sizes.max() <= 2.0**_UNEVEN_ROWS * sizes.min(initial=np.inf, where=sizes > 0))
 
 
@@ -110,22 +123,28 @@ def by_independent_rows(problem: Scaled, low: Floats | None) -> ByRows | None:
     return None if equations is None else ByRows(equations, np.arange(len(X)), 0 * units)
 
 
-def _dependent_rows(rows: Scaled, roundoff: float, spread: int) -> tuple[Independent, Mixing] | None:
+def _dependent_rows(
+    rows: Scaled, roundoff: float, spread: int, weights: Floats | None
+) -> tuple[Independent, Mixing] | None:
     """From the transpose, whose rows differ in size by `spread` bits in the user's units. None without a clear gap."""
     (cols, count), roundoffs = rows.shape, np.full(rows.shape[1], roundoff)
     pivots = pivot(rows.columns, roundoffs)
     if not pivots.revealing or fades_out(rows, pivots):
         return None
     basis, others, bits = pivots.basis, pivots.others, 2 * MARGIN_BITS + spread + int(math.log2(MARGIN * pivots.kappa))
+    bits += 2 * _weight_bits(weights)
     found = find_dependencies(rows, pivots, roundoffs, bits)
     # With few columns, the usual cutoff might keep one more direction.
     if found is None or (roundoff == U and found.dropped * 2.0 ** min(spread, _EVEN_COLUMNS) > 2 * U * cols):
+        return None
+    miss, kappa = length_of(found.misses), found.independent.steering.inverse_norm * 2.0 ** _weight_bits(weights)
+    if weights is not None and miss * kappa**2 * 2.0**spread > roundoff**0.25:  # the columns give a closer bound
         return None
     C = (found.C + in_words(found.noise, found.C.shape[1])).transpose(1, 0, 2)
     words = np.zeros((len(C), count, len(basis)))
     words[0, basis, np.arange(len(basis))] = 1
     words[:, others] = times_power_of_two(C, rows.units[others, None] - rows.units[basis])
-    return found.independent, Mixing(words, length_of(found.misses), bits)
+    return found.independent, Mixing(words, miss, bits, weights)
 
 
 def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
@@ -134,10 +153,11 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     judged, spread, mixing = Norm.USER, int(np.ptp(units)), None
     independent = Independent(transposed(judged).matrix, Steering.by(transposed(judged).R))
     if independent.steering.inverse_norm >= clear_below(problem.shape[0], roundoff):
-        if spread > _UNEVEN_COLUMNS or not has_even_rows(problem) or problem.matrix.weights is not None:
+        weights = problem.matrix.weights
+        if spread > _UNEVEN_COLUMNS or not has_even_rows(problem) or _weight_bits(weights) > _UNEVEN_WEIGHTS:
             return
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
-        if (found := _dependent_rows(transposed(judged), roundoff, spread)) is None:
+        if (found := _dependent_rows(transposed(judged), roundoff, spread, weights)) is None:
             return
         independent, mixing = found
     basis = independent.matrix.basis
