@@ -92,6 +92,12 @@ def centred_wide(rng, dtype):
     return X - X.mean(axis=0)
 
 
+def centred_far_from_zero(rng, dtype):
+    rows = rng.integers(3, 25)
+    X = rng.normal(10 ** rng.uniform(0, 3), 1, (rows, rows + rng.integers(1, 300)))
+    return X - X.mean(axis=0)
+
+
 def repeated_rows(rng, dtype):
     rows = rng.integers(2, 20)
     return rng.standard_normal((rows, rows + rng.integers(4, 100)))[np.r_[:rows, rng.integers(rows, size=3)]]
@@ -128,7 +134,7 @@ def heavy_rows_and_a_dummy_trap(rng, dtype):
 FADING = [powers_of_years, powers_of_timestamps, high_powers, kernel, hilbert, surface, graded]
 WITH_A_GAP = [dummy_trap, total_of_parts, start_end_duration, low_rank_product, centred_wide, repeated_rows]
 HEAVY = [heavy_rows, graded_rows, heavy_rows_and_a_dummy_trap]
-KINDS = [*FADING, *WITH_A_GAP, centred_with_a_row_at_the_mean, *HEAVY]
+KINDS = [*FADING, *WITH_A_GAP, centred_with_a_row_at_the_mean, centred_far_from_zero, *HEAVY]
 
 
 def problem(kind, rng, dtype):

@@ -15,6 +15,7 @@ from lsqbench.kernels.residuals import OWN
 from lsqbench.kernels.stopping import AIM, U
 from lsqbench.kernels.triangular import MARGIN
 from lsqbench.solvers.factor import weighed
+from lsqbench.solvers.refined.centred import centring_of
 from lsqbench.solvers.refined.dependencies import MARGIN_BITS, fades_out, find_dependencies, independent_columns
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
@@ -27,6 +28,7 @@ from lsqbench.solvers.refined.steering import Steering, steering_for
 
 # Ratios of sizes, in bits. Beyond them the slow way, through the columns, judges the rank better.
 _EVEN_COLUMNS, _UNEVEN_COLUMNS, _UNEVEN_ROWS, _UNEVEN_WEIGHTS = 3, 40, 12, 16
+_MAY_BE_CENTRED = 1e9  # `inverse_norm` from which it is worth a look
 
 
 class Mixing(NamedTuple):
@@ -152,12 +154,18 @@ def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     transposed, units = functools.cache(functools.partial(_transposed, problem)), _units(problem)
     judged, spread, mixing = Norm.USER, int(np.ptp(units)), None
     independent = Independent(transposed(judged).matrix, Steering.by(transposed(judged).R))
-    if independent.steering.inverse_norm >= clear_below(problem.shape[0], roundoff):
-        weights = problem.matrix.weights
+    inverse_norm, weights = independent.steering.inverse_norm, problem.matrix.weights
+    centring = functools.cache(functools.partial(centring_of, problem.matrix.X))
+    in_doubt = inverse_norm >= clear_below(problem.shape[0], roundoff)
+    if in_doubt or (inverse_norm > _MAY_BE_CENTRED and centring().roundoff):
         if spread > _UNEVEN_COLUMNS or not has_even_rows(problem) or _weight_bits(weights) > _UNEVEN_WEIGHTS:
             return
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
-        if (found := _dependent_rows(transposed(judged), roundoff, spread, weights)) is None:
+        found = _dependent_rows(transposed(judged), roundoff, spread, weights)
+        if (found is None or len(found[0].matrix.basis) == problem.shape[0]) and centring().roundoff > roundoff:
+            centred = _dependent_rows(transposed(judged), centring().roundoff, spread, weights)
+            found = centred if centred and len(centred[0].matrix.basis) >= centring().rank else found
+        if found is None:
             return
         independent, mixing = found
     basis = independent.matrix.basis
