@@ -240,3 +240,20 @@ def test_public_files(data, name, options, shape, coefficients):
     found = read_dataset(data / name, TableOptions(**options))
     fitted = dict(zip(found.names, np.linalg.lstsq(found.X, found.y)[0].round(3), strict=True))
     assert (found.X.shape, {name: fitted[name] for name in coefficients}) == (shape, coefficients)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  floor area age price\n1      139.1   5   2.5\n2      128.4  18   3.5\n3       78.9  29   1.5\n",
+        "        area age price\nCar A  139.1   5   2.5\nCar B  128.4  18   3.5\nCar C   78.9  29   1.5\n",
+    ],
+)
+@pytest.mark.parametrize("header", [None, True])
+def test_names_that_single_spaces_leave_unclear_are_refused(read, text, header):
+    with pytest.raises(ValueError, match="cannot match the names"):
+        read(text, header=header)
+
+
+def test_fortran_exponents(read):
+    assert read(CLEAN.replace("20.25", "0.2025D+02").replace("0.75", "7.5d-1")).X.tolist() == X

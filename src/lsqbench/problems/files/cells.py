@@ -16,8 +16,9 @@ from lsqbench.problems.files.dataset import TableOptions
 from lsqbench.problems.files.table import Column, Roles, Table
 from lsqbench.rounding import is_rounded_integer, may_be_rounded
 
-_NUMBER = r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+)?"
+_NUMBER = r"[-+−]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+−]?[0-9]+|[dD][-+][0-9]+)?"
 _GROUPED = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 and 1.234 could be thousands
+_UNUSUAL, _USUAL = ",−dD", ".-ee"  # D is Fortran's
 _MISSING = ("", "na", "nan", "?")
 _SPACES = " \t\u00a0"
 HEAD_ROWS = 200
@@ -30,7 +31,7 @@ def is_number(cell: str | None) -> bool:
 
 
 def as_number(cell: str) -> float:
-    return float(cell.replace(",", ".").replace("−", "-"))
+    return float(cell.translate(str.maketrans(_UNUSUAL, _USUAL)))
 
 
 def is_binary_number(kind: str) -> bool:
@@ -49,8 +50,8 @@ def trimmed(cell: str) -> str:
 
 
 def _plain(position: int) -> str:
-    """SQL for a column's numbers with the usual decimal mark and minus sign."""
-    return f"replace(replace(c{position}::VARCHAR, ',', '.'), '−', '-')"
+    """SQL for a column's numbers with the usual decimal mark, minus sign and exponent."""
+    return f"translate(c{position}::VARCHAR, '{_UNUSUAL}', '{_USUAL}')"
 
 
 def brief_cause(error: duckdb.Error) -> str:

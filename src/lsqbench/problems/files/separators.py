@@ -39,16 +39,33 @@ def _is_spaced(line: str) -> bool:
     return len(words) > 1 and (numbers or "," not in re.sub(_QUOTED, "", line))
 
 
+Row = list[re.Match[str]]
+
+
+def _below_title(sample: list[str], cell: re.Pattern[str]) -> list[Row]:
+    return list(dropwhile(lambda row: len(row) < 2, (list(cell.finditer(line)) for line in sample)))
+
+
+def _has_index(rows: list[Row]) -> bool:
+    """Whether the header is blank above the first cells."""
+    return len(rows) > 1 and all(row and row[0].end() <= rows[0][0].start() for row in rows[1:])
+
+
 def with_tabs_for_spaces(lines: Iterable[str], sample: list[str]) -> Iterator[str]:
     """Any run of spaces parts two cells. If the rows are even only when single spaces do not, those stay in a cell."""
 
     def is_even(cell: re.Pattern[str], indexed: bool) -> bool:
-        """With `indexed`, the header is blank above the first cells, and so one short."""
-        rows = list(dropwhile(lambda row: len(row) < 2, (list(cell.finditer(line)) for line in sample)))  # any title
-        if not rows or any(len(row) != len(rows[0]) + indexed for row in rows[1:]):
-            return False
-        return not indexed or all(row[0].end() <= rows[0][0].start() for row in rows[1:])
+        rows = _below_title(sample, cell)
+        even = bool(rows) and all(len(row) == len(rows[0]) + indexed for row in rows[1:])
+        return even and (not indexed or _has_index(rows))
 
     trials = (_PHRASE, True), (_WORD, False), (_MOMENT_OR_WORD, False), (_PHRASE, False), (_MOMENT_OR_WORD, True)
     cell = next((cell for cell, indexed in trials if is_even(cell, indexed)), _WORD)
+    words, rows = _below_title(sample, _WORD), _below_title(sample, cell)
+    as_r_prints = _has_index(words) and len({row[-1].end() for row in words}) == 1  # aligned right, beside an index
+    if as_r_prints and (len(rows) < len(words) or (_has_index(rows) and not is_even(cell, True))):
+        raise ValueError(
+            f"cannot match the names {words[0][0].string.strip()[:60]!r} to the columns; quote any name or label that "
+            "holds a space, or put two spaces between columns"
+        )
     return ("\t".join(cell.findall(line)) + "\n" for line in lines)
