@@ -85,7 +85,8 @@ class Sweep:
         return grid_as_html(grid, before=[title])
 
 
-def _checked(problems: Iterable[Posed]) -> Iterator[tuple[int, Problem]]:
+def _checked(problems: Iterable[Posed], magnitudes: list[float]) -> Iterator[tuple[int, Problem]]:
+    """`magnitudes` gets the mean of each |X|, by which `diff` tells matrices apart."""
     for place, posed in enumerate(problems):
         pair = (posed.X, posed.y) if isinstance(posed, Problem) else posed
         if not isinstance(pair, tuple | list) or len(pair) != 2:
@@ -98,6 +99,7 @@ def _checked(problems: Iterable[Posed]) -> Iterator[tuple[int, Problem]]:
             require_within_reach(len(X), X.shape[1], "Leave it out")
         except (ValueError, TypeError) as error:
             raise type(error)(f"problem {place}: {error}") from error
+        magnitudes.append(float((np.abs(X, dtype=np.float64) / X.size).sum()))
         # A generator may refill its arrays while this one waits. And a strided view would reach a worker packed, where
         # BLAS rounds differently.
         yield place, Problem(np.copy(X), y.copy())
@@ -129,11 +131,15 @@ def sweep(
     executor = executor.get_executor() if hasattr(executor, "get_executor") else executor  # type: ignore[union-attr]  # Dask's client
     solvers = list(solvers) if isinstance(solvers, Iterator) else solvers  # it is read twice
     field, trials = choose_solvers(solvers), list[Trial]()
-    record = {"solvers": [solver.name for solver in field], "named": [s.name for s in named_solvers(solvers)]}
-    record |= environment.describe(field)
+    record: dict[str, Any] = {
+        "solvers": [solver.name for solver in field],
+        "named": [s.name for s in named_solvers(solvers)],
+    }
+    magnitudes: list[float] = []
+    record |= environment.describe(field) | {"magnitudes": magnitudes}
     try:
         with Steps(len(problems) if isinstance(problems, Sized) else None, pause=5, shown=progress) as steps:
-            for found in in_order(partial(_trials, field), _checked(problems), executor):
+            for found in in_order(partial(_trials, field), _checked(problems, magnitudes), executor):
                 trials += found
                 steps.begin(f"problem {found[0].seed}: {found[0].rows} × {found[0].cols}, κ = {found[0].kappa:.2g}")
     except BaseException as error:

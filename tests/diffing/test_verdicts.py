@@ -313,3 +313,14 @@ def test_the_same_matrix_with_another_target_is_another_problem(folder):
     (new / "coefficients.csv").write_text("column,value\nx,1\n")
     with pytest.raises(ValueError, match="nothing in common"):
         diff(old, new)
+
+
+def test_sweeps_of_lower_rank_pair_up_only_over_the_same_matrices(tmp_path):
+    def swept(name, kappa, count=4):
+        problems = (make_problem(60, 6, kappa, rank=4, seed=seed) for seed in range(count))
+        return sweep(problems, ["numpy"], progress=False).save(tmp_path / name)
+
+    old = swept("old", 10)
+    assert diff(old, swept("fewer", 10, count=3)).notes == ["NEW lacks 1 of OLD's 4 rows of accuracy"]
+    with pytest.raises(ValueError, match="nothing in common"):
+        diff(old, swept("harder", 1e9))

@@ -30,7 +30,7 @@ class Overlap:
 
 def _why_apart(old: Table, new: Table, settings: list[str], by_measurement: bool) -> str:
     if by_measurement:
-        return "the problems differ in their measured κ or solution"
+        return "the problems in the same places differ in their measured κ or solution"
     unshared = unshared_settings(old, new, settings)
     return f"no value of {joined(unshared)} is in both" if unshared else "no solver ran on the same setting in both"
 
@@ -60,6 +60,9 @@ def overlap(old: Results, new: Results) -> Overlap:
             apart.setdefault(_why_apart(before, after, settings, not same.all()), []).append(schema.name)
         elif same.mean() < 0.9:  # a few always differ, where κ is beyond the precision
             notes.append(f"{(~same).sum()} of {len(same)} rows of {schema.name} differ in their measured κ or solution")
+        lacking = np.isin(before["solver"], after.distinct("solver")).sum() - len(here)
+        if usable.any() and lacking:
+            notes.append(f"NEW lacks {lacking} of OLD's {len(before)} rows of {schema.name}")
         old_places += (here[usable] + sum(map(len, olds))).tolist()
         new_places += (there[usable] + sum(map(len, news))).tolist()
         olds.append(whole.old)

@@ -125,7 +125,7 @@ def same_problem(pairs: Pairs) -> Flags:
         other_y = well_determined & apart(old["rho"], new["rho"], 0.01, rounding)
         # Where most that can be checked have another y, so will the rest.
         differ |= other_y | (~well_determined & (2 * other_y.sum() > well_determined.sum()))
-        differ |= apart(old["solution_norm"], new["solution_norm"], 1e-6)
+        differ |= apart(old["fingerprint"], new["fingerprint"], 1e-6)
     identical = (old["kappa"] == new["kappa"]) & (old["kappa_unit"] == new["kappa_unit"])
     for family in parts(old, "family"):
         if differ[family].mean() > 0.5:  # then the rest agree by chance, or by a κ that both aimed at

@@ -18,7 +18,7 @@ from lsqbench.results.table import Table
 from lsqbench.topics.comparison import COEFFICIENTS, COMPARISON
 
 _RELATIVE_ERRORS = ("forward_error", "distance_from_refined")  # that give digits, where a table has none
-_NUMBERS = ("kappa", "kappa_unit", "kappa_target", "residual", "rho", "solution_norm", "seed", "rows", "cols")
+_NUMBERS = ("kappa", "kappa_unit", "kappa_target", "residual", "rho", "fingerprint", "seed", "rows", "cols")
 _SCORES = ("rank", "true_rank", "seconds")
 _TEXTS = ("solver", "family", "case", "outcome", "note")
 
@@ -41,8 +41,10 @@ def scored_rows(results: Results, schema: Schema[Any]) -> Table:
     if schema is COMPARISON:
         facts = {name: float(results.record.get(name) or math.nan) for name in ("rows", "cols", "kappa", "kappa_unit")}
         facts["true_rank"] = float(results.record.get("rank", math.nan))
-        facts["solution_norm"] = math.hypot(*results[COEFFICIENTS]["value"])  # tells one y from another
+        facts["fingerprint"] = math.hypot(*results[COEFFICIENTS]["value"])  # tells one y from another
         table = Table({**table.columns, **{name: np.full(len(table), value) for name, value in facts.items()}})
+    elif magnitudes := dict(enumerate(results.record.get("magnitudes") or ())):  # of a sweep's matrices
+        table = Table({**table.columns, "fingerprint": np.array([magnitudes.get(s) for s in table["seed"]], float)})
     return table.keep(table["status"] != "") if "status" in table.columns else table
 
 
