@@ -161,3 +161,36 @@ try: lsqbench.estimators
 except ImportError as error: print(error)
 """
     assert python(code).startswith("[0.5] [-1.  2.]\nlsqbench.estimators needs scikit-learn")
+
+
+@pytest.mark.parametrize(("rows", "cols", "mean"), [(30, 80, 10), (30, 80, 20), (100, 300, 30), (60, 3000, 300)])
+def test_centred_rows_are_dependent_where_numpy_finds_them_so(rows, cols, mean):
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(mean, 1, (rows, cols)), rng.normal(1, 1, rows)
+    a -= a.mean(axis=0)
+    ours, theirs = lsqbench.lstsq(a, b), np.linalg.lstsq(a, b)
+    assert ours[2] == theirs[2] == rows - 1
+    np.testing.assert_allclose(ours[0], theirs[0], atol=1e-11)
+
+
+def test_an_array_with_nothing_masked_and_an_array_for_rcond():
+    a = np.ma.array([[1.0, 0], [0, 1e-4], [0, 0]])
+    assert lsqbench.lstsq(a, np.ma.array([1.0, 2, 3]), np.array(1e-3))[0].tolist() == [1, 0]
+    with pytest.raises(TypeError, match="masked"):
+        lsqbench.lstsq(np.ma.masked_equal(a, 0), [1, 2, 3])
+
+
+@pytest.mark.parametrize("shape", [(20, 50), (30, 30), (40, 30)])
+def test_the_estimator_fits_no_noise_with_the_rounding_of_float32(shape):
+    rng = np.random.default_rng(0)
+    factors, loadings = rng.standard_normal((shape[0], 10)), rng.standard_normal((10, shape[1]))
+    y = factors.sum(axis=1) + rng.standard_normal(shape[0])
+    model = LinearRegression().fit((factors @ loadings).astype("f4"), y.astype("f4"))
+    assert model.rank_ == 10
+    np.testing.assert_allclose(model.coef_, LinearRegression().fit(factors @ loadings, y).coef_, atol=1e-5)
+
+
+def test_the_estimator_keeps_a_float32_feature_that_matters():
+    years = np.arange(2000.0, 2006)
+    model = LinearRegression().fit(np.c_[years, years**2].astype("f4"), ((years - 2003) ** 2).astype("f4"))
+    assert model.coef_.tolist() == [-4006, 1]

@@ -48,7 +48,8 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
             np.float32 if target.dtype == design.dtype == np.float32 else np.float64
         )
         data = Rows.of(design, Y, weights, intercept, own=False).data(single_columns(X), weights, intercept)
-        system = solved_system(data, float(self.ridge), weights.unit if weights else 1.0)
+        # Coefficients that fit noise with the rounding errors of X would ruin predictions.
+        system = solved_system(data._replace(cautious=True), float(self.ridge), weights.unit if weights else 1.0)
         coef = system.coef[0] if target.ndim == 1 else system.coef
         self.coef_ = coef[..., intercept:].copy()
         self.intercept_ = coef.T[0].copy() if intercept else 0.0

@@ -50,6 +50,7 @@ class Data(NamedTuple):
     single: Flags | None = None  # the columns of a float64 X that were stored as float32
     weights: Floats | None = None  # as `Weights.values`
     intercept: bool = False  # the first column is one, and is spared the penalty and the minimum norm
+    cautious: bool = False  # as in `Scaled`
 
 
 def copy_rows(X: Floats, order: NDArray[np.intp] | None, intercept: bool) -> Floats:

@@ -109,6 +109,8 @@ def _parts(name: str, value: ArrayLike) -> tuple[Floats, Floats | None]:
     """Real and imaginary."""
     if type(value) is np.ndarray and value.dtype.kind != "c":
         return as_floats(name, value), None
+    if isinstance(value, np.ma.MaskedArray) and not np.ma.is_masked(value):  # as netCDF files give their data
+        value = value.data
     if not np.iscomplexobj(value) or hasattr(value, "toarray") or isinstance(value, np.ma.MaskedArray):
         return as_floats(name, value), None
     array = np.asarray(value)
@@ -141,6 +143,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
     values up to `rcond` times the largest count as zero. `a` may be complex, or a stack as in `solve`.
     """
     (A, A_imaginary), (B, B_imaginary) = _parts("a", a), _parts("b", b)
+    rcond = rcond.item() if isinstance(rcond, np.ndarray) and rcond.size == 1 else rcond
     _check(A, B, rcond)
     single = None
     if A is not a:

@@ -35,8 +35,10 @@ class System:
         self._solve(data)
 
     def _solve(self, posed: Data) -> None:
-        X, Y, single, weights, intercept = posed
-        problem, self.coef, self.errors, solutions = analyse(X, Y, single, self.data.Y.dtype, weights, intercept)
+        X, Y, single, weights, intercept, cautious = posed
+        problem, self.coef, self.errors, solutions = analyse(
+            X, Y, single, self.data.Y.dtype, weights, intercept, cautious
+        )
         self.norm, self.words = solutions[0].norm, solutions[0].words[0]
         self.least = float(solutions[0].least[0]) / float(problem.matrix.scales[X.shape[1]])
         self._geometry = Geometry(problem, solutions[0])

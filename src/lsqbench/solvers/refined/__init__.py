@@ -96,13 +96,14 @@ def analyse(
     dtype: np.dtype[Any] | None = None,
     weights: Floats | None = None,
     intercept: bool = False,
+    cautious: bool = False,
 ) -> Analysis:
     """Solve for each column of Y, in float64 whatever the input's precision, and round to `dtype` or Y's.
 
-    `weights` lie between 1e-300 and one. With `intercept`, the first column is spared the minimum norm.
+    `weights` lie between 1e-300 and one. `Scaled` explains the last two.
     """
     problem = (factored if len(X) >= X.shape[1] else copied)(X, Y, weights)
-    return _analysed(problem._replace(intercept=True) if intercept else problem, single, dtype or Y.dtype)
+    return _analysed(problem._replace(intercept=intercept, cautious=cautious), single, dtype or Y.dtype)
 
 
 def _analysed(problem: Scaled, single: Flags | None, dtype: np.dtype[Any]) -> Analysis:

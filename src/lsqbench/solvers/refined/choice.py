@@ -95,6 +95,13 @@ def _unfitted(solution: Solution, side: int) -> float:
     return solution.method.beyond_rank(side) if isinstance(solution.method, Damped) else 0.0
 
 
+def _most_by_chance(columns: Floats, spare_rows: Floats) -> Floats:
+    """The factor by which columns of noise shrink a residual once in a thousand times. NaN with no row to spare."""
+    from scipy.special import fdtri
+
+    return np.sqrt(1 + fdtri(columns, spare_rows, 0.999) * columns / np.maximum(spare_rows, 1))
+
+
 def _with_what_matters(
     problem: Scaled, coarse: Choice, roundoffs: Floats, dtype: np.dtype[Any], allowed: Floats
 ) -> Choice:
@@ -108,6 +115,9 @@ def _with_what_matters(
     by_chance = np.minimum(np.sqrt(1 + (dropped + 8 * np.sqrt(dropped) + 16) / freedom), SLACK)
     rounding = np.minimum(4 * roundoffs.max() * (problem.y_lengths() + coarse.sizes), allowed)
     at_rank = np.hypot(fine.least, [_unfitted(solution, side) for side, solution in enumerate(coarse.solutions)])
+    if problem.cautious:
+        beyond_chance = coarse.least > _most_by_chance(dropped, problem.shape[0] - fine.ranks) * fine.bars + rounding
+        has_dropped &= beyond_chance | ~np.isfinite(coarse.errors)
     matters = (np.maximum(coarse.least, at_rank) > by_chance * fine.bars + rounding) & (dropped > 0)
     better = has_dropped & (matters | (coarse.residuals > SLACK * fine.bars + allowed))
     choice = coarse.unless(better, fine)

@@ -22,6 +22,7 @@ class Scaled(NamedTuple):
     exponents: Exponents
     R: Floats  # [R QᵀY], stored by columns. Of a wide X that was not factored, [X Y] itself
     intercept: bool = False  # the first column is spared the minimum norm
+    cautious: bool = False  # keep a dependency in float32 even if that fits worse, unless by more than chance
 
     @property
     def shape(self) -> tuple[int, ...]:
