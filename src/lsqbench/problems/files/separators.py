@@ -6,6 +6,7 @@ from itertools import dropwhile
 
 from lsqbench.problems.files.cells import is_number
 
+Row = list[re.Match[str]]  # a line's cells, with their places
 SPACES = "spaces"  # as --sep names it
 _QUOTED = r'"[^"]*"'
 _WORD = re.compile(rf'(?:[^ \t\n"]+|{_QUOTED}|")+')
@@ -37,9 +38,6 @@ def _is_spaced(line: str) -> bool:
     words = _WORD.findall(line)
     numbers = all(is_number(word) and word == word.strip(",") for word in words)
     return len(words) > 1 and (numbers or "," not in re.sub(_QUOTED, "", line))
-
-
-Row = list[re.Match[str]]
 
 
 def _below_title(sample: list[str], cell: re.Pattern[str]) -> list[Row]:
