@@ -16,7 +16,7 @@ class Steps:
     def __init__(self, total: int | None, pause: float = 0.0, shown: bool = True) -> None:
         columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         self._live, self._total, self._done = shown and sys.stderr.isatty(), total, 0
-        self._pause, self._printed_at = pause, -math.inf if shown else math.inf
+        self._logs, self._pause, self._printed_at = shown and not self._live, pause, -math.inf
         self._bar = Progress(
             *columns,
             console=Console(stderr=True),
@@ -38,6 +38,6 @@ class Steps:
     def begin(self, description: str) -> None:
         self._bar.update(self._task, description=printable(description), completed=self._done)
         self._done += 1
-        if not self._live and time.monotonic() - self._printed_at >= self._pause:
+        if self._logs and time.monotonic() - self._printed_at >= self._pause:
             self._printed_at = time.monotonic()
             print(printable(f"[{self._done}{f'/{self._total}' if self._total else ''}] {description}"), file=sys.stderr)

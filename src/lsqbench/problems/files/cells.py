@@ -127,7 +127,10 @@ class Cells:
                 equal = (f"try_cast({_plain(j)} AS DOUBLE) = '{mark}'::DOUBLE" for mark in marks)
                 numeric += f" AND ({' OR '.join(equal) or 'false'})"
             missing = self._is_missing(f"c{j}")
-            return f"CASE WHEN {numeric} THEN {_plain(j)}::DOUBLE WHEN {missing} THEN 'nan'::DOUBLE END AS c{j}"
+            value = (
+                f"coalesce(try_cast(c{j} AS DOUBLE), {_plain(j)}::DOUBLE)"  # most need no translating, which is slow
+            )
+            return f"CASE WHEN {numeric} THEN {value} WHEN {missing} THEN 'nan'::DOUBLE END AS c{j}"
 
         parsed = self._database.execute(f"SELECT {', '.join(map(number, positions))} {self._data}").fetchnumpy()
         for j in positions:

@@ -15,13 +15,13 @@ from lsqbench.kernels.compensated import two_sum
 from lsqbench.kernels.correction import PROGRESS
 from lsqbench.kernels.residuals import HEADROOM, SKIP, ZEROS
 from lsqbench.kernels.stopping import AIM
+from lsqbench.solvers.factor import BLOCK_ENTRIES
 from lsqbench.solvers.refined.iteration import refine, without_noise
 from lsqbench.solvers.refined.passes import Matrix, Pass, in_words
 from lsqbench.solvers.refined.scaled import exponents_of, factored, times_power_of_two
 from lsqbench.solvers.refined.steering import Steering, steering_for
 
 _ABSENT = -(2**20)
-_BLOCK_ENTRIES = 2**14
 
 
 def _top_exponents(values: Floats, shifts: Exponents) -> Exponents:
@@ -48,7 +48,7 @@ class Equations(NamedTuple):
         cls, words_of: Callable[[slice], Floats], shape: tuple[int, ...], units: Exponents, closer: int
     ) -> "Equations | None":
         """The same for words × rows of this `shape`, which are made a few rows at a time, within the cache."""
-        (count, rows), height = shape, max(1, _BLOCK_ENTRIES // len(units))
+        (count, rows), height = shape, max(1, BLOCK_ENTRIES // len(units))
         layers, exponents = np.empty((count, rows, len(units))), np.empty(rows, np.int64)
         for run in (slice(top, top + height) for top in range(0, rows, height)):
             words = words_of(run)

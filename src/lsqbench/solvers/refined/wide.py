@@ -5,7 +5,7 @@ With a basis B among the rows, X = [I; C]B. Then Bθ = z for the z that minimise
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from lsqbench.kernels.residuals import OWN
 from lsqbench.kernels.stopping import AIM, U
 from lsqbench.kernels.triangular import MARGIN
 from lsqbench.solvers.factor import weighed
-from lsqbench.solvers.refined.centred import centring_of
+from lsqbench.solvers.refined.centred import Centring, centring_of
 from lsqbench.solvers.refined.dependencies import MARGIN_BITS, fades_out, find_dependencies, independent_columns
 from lsqbench.solvers.refined.full_rank import Independent
 from lsqbench.solvers.refined.iteration import regress
@@ -149,23 +149,30 @@ def _dependent_rows(
     return found.independent, Mixing(words, miss, bits, weights)
 
 
+def _dependent_or_centred_rows(
+    rows: Scaled, roundoff: float, spread: int, weights: Floats | None, centring: Callable[[], Centring]
+) -> tuple[Independent, Mixing] | None:
+    """Where rounding each entry explains no dependency, rounding the means may. It must not drop too many rows."""
+    found = _dependent_rows(rows, roundoff, spread, weights)
+    if (found and len(found[0].matrix.basis) < rows.shape[1]) or centring().roundoff <= roundoff:
+        return found
+    centred = _dependent_rows(rows, centring().roundoff, spread, weights)
+    return centred if centred and len(centred[0].matrix.basis) >= centring().rank else found
+
+
 def solve_by_rows(problem: Scaled, roundoff: float) -> Iterator[Solution]:
     """The shortest θ in the user's units, then in scaled units. Nothing if the rank is unclear."""
     transposed, units = functools.cache(functools.partial(_transposed, problem)), _units(problem)
     judged, spread, mixing = Norm.USER, int(np.ptp(units)), None
     independent = Independent(transposed(judged).matrix, Steering.by(transposed(judged).R))
-    inverse_norm, weights = independent.steering.inverse_norm, problem.matrix.weights
-    centring = functools.cache(functools.partial(centring_of, problem.matrix.X))
+    inverse_norm, centring = independent.steering.inverse_norm, functools.cache(lambda: centring_of(problem.matrix.X))
     in_doubt = inverse_norm >= clear_below(problem.shape[0], roundoff)
     if in_doubt or (inverse_norm > _MAY_BE_CENTRED and centring().roundoff):
+        weights = problem.matrix.weights
         if spread > _UNEVEN_COLUMNS or not has_even_rows(problem) or _weight_bits(weights) > _UNEVEN_WEIGHTS:
             return
         judged = Norm.USER if spread <= _EVEN_COLUMNS else Norm.SCALED
-        found = _dependent_rows(transposed(judged), roundoff, spread, weights)
-        if (found is None or len(found[0].matrix.basis) == problem.shape[0]) and centring().roundoff > roundoff:
-            centred = _dependent_rows(transposed(judged), centring().roundoff, spread, weights)
-            found = centred if centred and len(centred[0].matrix.basis) >= centring().rank else found
-        if found is None:
+        if (found := _dependent_or_centred_rows(transposed(judged), roundoff, spread, weights, centring)) is None:
             return
         independent, mixing = found
     basis = independent.matrix.basis

@@ -10,7 +10,7 @@ import numpy as np
 from lsqbench.inputs import Floats
 from lsqbench.measure.experiment import SWEEP, Experiment, Measurement, Option, first_dtype_only
 from lsqbench.measure.study import Study
-from lsqbench.measure.trials import Setting, run_trials
+from lsqbench.measure.trials import Setting, score_trials
 from lsqbench.results.schema import narrowed
 from lsqbench.results.scores import Status
 from lsqbench.solvers.registry import Solver
@@ -25,9 +25,9 @@ def loss_of_orthogonality(Q: Floats) -> float:
 
 
 def _trials(solvers: Sequence[Solver], setting: Setting) -> Iterator[QRTrial]:
-    X = setting.build().X
-    for solver, trial in zip(solvers, run_trials(solvers, setting), strict=True):
-        loss = loss_of_orthogonality(solver.qr(X)[0]) if solver.qr and trial.status == Status.OK else math.nan
+    problem = setting.build()
+    for solver, trial in zip(solvers, score_trials(solvers, problem, setting), strict=True):
+        loss = loss_of_orthogonality(solver.qr(problem.X)[0]) if solver.qr and trial.status == Status.OK else math.nan
         yield narrowed(QRTrial, trial, orthogonality=loss)
 
 
