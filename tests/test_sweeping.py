@@ -14,10 +14,10 @@ from scipy.linalg import hilbert
 from support import rational_solution
 
 import lsqbench
+from lsqbench.kernels.threads import thread_limit
 from lsqbench.measure.timing import Stopwatch
 from lsqbench.plotting.palette import LOOKS
 from lsqbench.solvers.external import choose_solvers
-from lsqbench.solvers.threads import thread_limit
 
 FIELD = {"mine": lambda X, y: np.linalg.pinv(X) @ y, "LU": "solve", "Cholesky": "cholesky", "sketch": "spir"}
 

@@ -13,21 +13,20 @@ from lsqbench.errors import BreakdownError
 from lsqbench.exact.reference import Reference, require_within_reach
 from lsqbench.frames import single_columns
 from lsqbench.inputs import Floats, as_regression, column_names, largest_magnitudes
+from lsqbench.kernels.factor import weighed
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.scoring import Judge, forward_score
 from lsqbench.measure.timing import Stopwatch
 from lsqbench.prose import aligned, grid_as_html
-from lsqbench.regression.data import Data, Rows, as_weights
-from lsqbench.regression.geometry import NOTABLE_KAPPA
+from lsqbench.refined import NOTABLE_KAPPA, System, solve
+from lsqbench.regression.data import Rows, as_weights
 from lsqbench.regression.result import Fit
-from lsqbench.regression.systems import System
 from lsqbench.results.schema import tabulate
 from lsqbench.results.scores import Score, Status
 from lsqbench.rounding import conversion_notes
 from lsqbench.solvers.answer import Answer
+from lsqbench.solvers.default import refined
 from lsqbench.solvers.external import Choices, choose_solvers
-from lsqbench.solvers.factor import weighed
-from lsqbench.solvers.refined import analyse, refined
 from lsqbench.solvers.registry import Solver
 from lsqbench.text import listed, printable
 from lsqbench.topics.comparison.grids import scores_grid
@@ -91,7 +90,7 @@ def compare(
     """
     design, target = as_regression(X, y)
     given = None if weights is None else as_weights(weights, X, y, len(target))
-    data = Rows.of(design, target[:, None], given, False, own=False).data(single_columns(X), given, False)
+    data = Rows.of(design, target[:, None], given, False, own=False).system(single_columns(X), given, False)
     design, target = (weighed(A, data.weights).astype(A.dtype, copy=False) for A in data[:2])
     (rows, cols), target = design.shape, target[:, 0]
     labels = list(names or column_names(X) or (f"x{j}" for j in range(cols)))
@@ -116,8 +115,8 @@ def compare(
         judge = Judge(data.X, data.Y[:, 0], data.weights)
         truth, scores = judge.truth, [judge.score(name, result) for name, result in attempts.items()]
     else:
-        double = Data(data.X.astype(np.float64, copy=False), data.Y.astype(np.float64), None, data.weights)
-        truth, sizes = Fit(System(double), None), largest_magnitudes(design)
+        double = System(data.X.astype(np.float64, copy=False), data.Y.astype(np.float64), None, data.weights)
+        truth, sizes = Fit(double, None), largest_magnitudes(design)
         scores = [forward_score(name, result, truth.coef, truth.rank, sizes) for name, result in attempts.items()]
     in_double = design.itemsize == 8 and data.single is None
     model = truth if isinstance(truth, Fit) and in_double else _default_fit(data)
@@ -163,20 +162,20 @@ def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[st
         yield f"Not safe: {', '.join(reasons)}."
 
 
-def _told_of(data: Data, solver: Solver) -> Solver:
+def _told_of(data: System, solver: Solver) -> Solver:
     """Only the default can take weights as they are."""
     if data.weights is None or solver.method is not refined:
         return solver.knowing(data.single)
 
     def weighted(*_: Floats) -> Answer:
-        found = analyse(data.X, data.Y, data.single, weights=data.weights)
-        return Answer(found.coef[0], found.rank)
+        found = solve(data)
+        return Answer(found.coef[:, 0], found.rank)
 
     return replace(solver, method=weighted)
 
 
-def _default_fit(data: Data) -> Fit | None:
+def _default_fit(data: System) -> Fit | None:
     try:
-        return Fit(System(data), None)
+        return Fit(data, None)
     except BreakdownError:
         return None

@@ -10,10 +10,10 @@ import llvmlite.binding
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that it is listed)
 from threadpoolctl import threadpool_info
 
+from lsqbench.kernels.threads import thread_limit
 from lsqbench.kernels.vectors import VECTOR_BYTES
 from lsqbench.provenance import commit_of, provenance
 from lsqbench.solvers.registry import SOLVERS, Solver
-from lsqbench.solvers.threads import thread_limit
 
 _PACKAGES = (
     "lsqbench",

@@ -5,10 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsqbench import refined
 from lsqbench.frames import single_columns
 from lsqbench.inputs import Floats, require_flag, require_real
-from lsqbench.regression.data import Rows, as_weights
-from lsqbench.regression.systems import solved_system
+from lsqbench.regression.data import Rows, as_tol, as_weights
+from lsqbench.regression.predictions import predict
 
 try:
     from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
@@ -25,11 +26,17 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     It minimises Σwᵢrᵢ² + ridge·‖coef_‖², so `ridge` is the `alpha` of scikit-learn's `Ridge`. The intercept is spared
     the penalty, and with dependent features the minimum norm. After `fit` it has `coef_`, `intercept_`, and `rank_`,
     which counts no intercept and with a ridge is None. It keeps no training data.
+
+    Directions of the centred features that are under `tol` of the largest are taken for rounding noise and dropped,
+    unless they help to fit y. With `tol=None` the answer is for the numbers as stored.
     """
 
-    def __init__(self, *, fit_intercept: bool = True, ridge: float = 0.0) -> None:
+    def __init__(
+        self, *, fit_intercept: bool = True, ridge: float = 0.0, tol: float | None = refined.ESTIMATOR_TOL
+    ) -> None:
         self.fit_intercept = fit_intercept
         self.ridge = ridge
+        self.tol = tol
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """y may have a column for each of several targets. A row of weight zero is left out."""
@@ -47,15 +54,20 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         Y = target.reshape(len(target), -1).astype(
             np.float32 if target.dtype == design.dtype == np.float32 else np.float64
         )
-        data = Rows.of(design, Y, weights, intercept, own=False).data(single_columns(X), weights, intercept)
-        # Coefficients that fit noise with the rounding errors of X would ruin predictions.
-        system = solved_system(data._replace(cautious=True), float(self.ridge), weights.unit if weights else 1.0)
-        coef = system.coef[0] if target.ndim == 1 else system.coef
-        self.coef_ = coef[..., intercept:].copy()
-        self.intercept_ = coef.T[0].copy() if intercept else 0.0
-        self.rank_ = None if self.ridge else system.geometry.rank - intercept
+        rows = Rows.of(design, Y, weights, intercept, own=False)
+        solution = refined.solve(
+            rows.system(single_columns(X), weights, intercept, float(self.ridge), as_tol(self.tol))
+        )
+        coef = solution.coef[:, 0] if target.ndim == 1 else solution.coef
+        self.coef_ = coef[intercept:].T.copy()
+        self.intercept_ = coef[0].copy() if intercept else 0.0
+        self.rank_ = None if self.ridge else solution.rank - intercept
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
+        """Right to the last digit for the coefficients as stored, however much their terms cancel."""
         check_is_fitted(self)
-        return validate_data(self, X, dtype=_PRECISIONS, reset=False) @ self.coef_.T + self.intercept_
+        design = validate_data(self, X, dtype=_PRECISIONS, reset=False)
+        coef = np.asarray(self.coef_)
+        found = predict(design, np.atleast_2d(coef), self.intercept_)
+        return (found[:, 0] if coef.ndim == 1 else found).astype(np.result_type(design, coef), copy=False)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from lsqbench.inputs import Floats
-from lsqbench.regression.geometry import NOTABLE_KAPPA
+from lsqbench.kernels.scaling import lengths
+from lsqbench.refined import NOTABLE_KAPPA
 from lsqbench.regression.result import Fit
-from lsqbench.solvers.refined.scaled import lengths
 
 
 class Facts(Protocol):

@@ -11,7 +11,7 @@ from support import python
 from threadpoolctl import threadpool_limits
 
 import lsqbench
-from lsqbench.solvers import factor, threads
+from lsqbench.kernels import factor, threads
 
 DTYPES = [np.float64, np.float32]
 COLS = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 16, 17, 23, 24, 25, 47, 48, 49]  # panel, group, tile class
@@ -187,4 +187,4 @@ def test_the_usual_ways_to_limit_threads():
         assert threads.thread_limit() == 1
     finally:
         numba.set_num_threads(before)
-    assert python("from lsqbench.solvers.threads import *; print(thread_limit())", OMP_NUM_THREADS="1") == "1"
+    assert python("from lsqbench.kernels.threads import *; print(thread_limit())", OMP_NUM_THREADS="1") == "1"

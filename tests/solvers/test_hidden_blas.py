@@ -6,7 +6,7 @@ import pytest
 from support import measure, python
 from threadpoolctl import threadpool_limits
 
-from lsqbench.solvers import threads
+from lsqbench.kernels import threads
 
 VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"]
 
@@ -48,7 +48,7 @@ def test_a_visible_blas_is_asked():
     with threadpool_limits(1):
         assert threads.most_threads() == 1
     code = (
-        "import threadpoolctl; from lsqbench.solvers.threads import *; threadpoolctl.threadpool_limits(2); "
+        "import threadpoolctl; from lsqbench.kernels.threads import *; threadpoolctl.threadpool_limits(2); "
         "print(thread_limit(), most_threads())"
     )
     assert python(code, NUMBA_NUM_THREADS="1") == "1 2"

@@ -9,9 +9,9 @@ from support import generators
 
 import lsqbench
 from lsqbench.exact.reference import Reference
+from lsqbench.kernels.scaling import lengths
 from lsqbench.metrics import digits, forward_error
 from lsqbench.problems.families import FULL_RANK
-from lsqbench.solvers.refined.scaled import lengths
 
 
 def some_target(X, rng):

@@ -9,9 +9,9 @@ import functools
 from typing import Any, TypeVar
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.jit import helper, part
+from lsqbench.kernels.jit import helper, kernel, part
 from lsqbench.kernels.tiles import Queue, next_ahead
-from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, Variable, emitted
+from lsqbench.kernels.vectors import VECTOR_BYTES, Array, Code, Value, Variable, emitted, fused
 
 Number = TypeVar("Number", float, Value, Floats)
 LANES = VECTOR_BYTES // 8
@@ -25,6 +25,13 @@ def two_sum(a: Number, b: Number) -> tuple[Number, Number]:
     return total, (a - (total - from_b)) + (b - from_b)
 
 
+@helper
+def two_product(a: float, b: float) -> tuple[float, float]:
+    """a·b rounded, and exactly what the rounding lost."""
+    product = a * b
+    return product, fused(a, b, -product)
+
+
 @part
 def distil(terms: Floats, count: int) -> None:
     """Rearrange the rows of `terms`, keeping each column's sum, so that the first `count` are its words."""
@@ -32,6 +39,12 @@ def distil(terms: Floats, count: int) -> None:
         for i in range(len(terms) - 1, 0, -1):
             for j in range(terms.shape[1]):
                 terms[i - 1, j], terms[i, j] = two_sum(terms[i - 1, j], terms[i, j])
+
+
+@kernel
+def distil_each(terms: Floats, count: int) -> None:
+    for side in range(len(terms)):
+        distil(terms[side], count)
 
 
 def plus_product(words: list[Value], x: Value, factor: list[Value]) -> list[Value]:

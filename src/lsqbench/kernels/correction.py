@@ -15,7 +15,7 @@ from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels import stopping
 from lsqbench.kernels.compensated import distil
 from lsqbench.kernels.jit import helper, kernel
-from lsqbench.kernels.stopping import DONE, GO_ON
+from lsqbench.kernels.stopping import GO_ON
 from lsqbench.kernels.tiles import clear
 from lsqbench.kernels.triangular import absolute_sum, length, solve_transposed, solve_upper
 
@@ -25,6 +25,7 @@ PROGRESS = np.dtype(
         ("verdict", "i8"),
         ("step", "f8"),  # ‖Rδ‖
         ("previous", "f8"),  # the step before, or zero
+        ("noise", "f8"),  # the part of the bound that more steps cannot remove
         ("bound", "f8"),  # on ‖Re‖, for the error e
         ("least", "f8"),  # ‖r‖ at the solution
     ]
@@ -85,39 +86,50 @@ def add_steps(thetas: Floats, deltas: Floats, words: int, progress: Progress) ->
 
 
 @kernel
-def assess(
-    thetas: Floats, squares: Floats, wanted: Floats, inverse_norm: float, shrink: float, progress: Progress
-) -> int:
-    """Give each side its verdict, if ‖Re‖ is to be at most `wanted`. Returns how many go on."""
-    count, going = thetas.shape[1] - 1, 0
+def bound_errors(thetas: Floats, squares: Floats, inverse_norm: float, shrink: float, progress: Progress) -> None:
+    """Record what a step has left of each error, and the least residual. `squares` are the pass's ‖r‖²."""
     for side in range(len(thetas)):
         state = progress[side]
-        if state["verdict"] != GO_ON:
-            continue
-        step, size, residual = state["step"], absolute_sum(thetas[side, 0]), math.sqrt(squares[side])
-        noise = stopping.pass_noise(size, residual, inverse_norm, thetas.shape[2], count)
-        state["verdict"] = stopping.verdict(
-            step, state["previous"] or math.inf, shrink * step, noise, wanted[side], count
-        )
-        state["previous"], state["bound"] = step, shrink * step + noise
-        state["least"] = stopping.least_residual(residual, step, shrink, noise)
-        if size == residual == 0:
-            state["verdict"], state["bound"] = DONE, 0.0
-        going += state["verdict"] == GO_ON
+        if state["verdict"] == GO_ON:
+            size = absolute_sum(thetas[side, 0])
+            residual = math.sqrt(squares[side])
+            state["noise"] = stopping.pass_noise(size, residual, inverse_norm, thetas.shape[2], thetas.shape[1] - 1)
+            state["bound"] = shrink * state["step"] + state["noise"] if size or residual else 0.0
+            state["least"] = stopping.least_residual(residual, state["step"], shrink, state["noise"])
+
+
+@kernel
+def decide(wanted: Floats, count: int, progress: Progress) -> int:
+    """Give each side its verdict, if ‖Re‖ is to be at most `wanted` and θ has `count` words. Returns how many go on."""
+    going = 0
+    for side in range(len(progress)):
+        state = progress[side]
+        if state["verdict"] == GO_ON:
+            previous = state["previous"] or math.inf
+            state["verdict"] = stopping.verdict(
+                state["step"], previous, state["bound"], state["noise"], wanted[side], count
+            )
+            state["previous"] = state["step"]
+            going += state["verdict"] == GO_ON
     return going
 
 
 @kernel
-def last_bits(thetas: Floats, guesses: Floats, inverse_norm: float, wanted: Floats) -> None:
-    """wanted ← the ‖Re‖ at which each θ has its `last_bit`."""
+def aim_at_rounding(
+    thetas: Floats,
+    guesses: Floats,
+    exponents: Exponents,
+    inverse_norm: float,
+    roundoff: float,
+    progress: Progress,
+    wanted: Floats,
+) -> None:
+    """wanted ← the ‖Re‖ at which each θ is sure to round correctly."""
     for side in range(len(thetas)):
-        wanted[side] = stopping.last_bit(thetas[side, 0], guesses[side, 0]) / inverse_norm
-
-
-@kernel
-def reaches(thetas: Floats, exponents: Exponents, rows: int, out: Floats) -> None:
-    for side in range(len(thetas)):
-        out[side] = stopping.reach(thetas[side, 0], exponents, rows)
+        if progress[side]["verdict"] == GO_ON:
+            error = progress[side]["bound"] * inverse_norm
+            tolerable = stopping.tolerable_error(thetas[side], guesses[side, 0], exponents, error, roundoff)
+            wanted[side] = tolerable / inverse_norm
 
 
 @kernel
@@ -138,12 +150,10 @@ def widen(thetas: Floats, wider: Floats, inverse_norm: float, progress: Progress
 
 
 @kernel
-def rounding_doubts(
-    words: Floats, shifts: Exponents, projected: Floats, least: Floats, roundoff: float, out: Flags
-) -> None:
-    """out ← `rounding_matters` for each θ that is finite, given in the user's units."""
+def round_words(words: Floats, errors: Floats, roundoff: float, coef: Floats, settled: Flags) -> None:
+    """coef ← the numbers nearest to each θ, and settled ← whether the `errors` of its entries leave no doubt of them."""
     for side in range(len(words)):
-        size = 0.0
+        settled[side] = True
         for j in range(words.shape[2]):
-            size += abs(math.ldexp(words[side, 0, j], -shifts[side, j]))
-        out[side] = size < 1e150 and stopping.rounding_matters(size, least[side], length(projected[side]), roundoff)
+            coef[side, j], tolerable = stopping.rounded(words[side, 0, j], words[side, 1, j], roundoff)
+            settled[side] &= errors[side, j] <= tolerable

@@ -18,7 +18,7 @@ from numba.core.codegen import CPUCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate
-from numba.extending import lower_builtin, register_jitable
+from numba.extending import intrinsic, lower_builtin, register_jitable
 
 from lsqbench.kernels.cache import KernelCache
 
@@ -157,3 +157,15 @@ def strided(dtype: np.dtype[Any], dimensions: int = 2) -> Any:
 def packed(dtype: np.dtype[Any], dimensions: int) -> Any:
     """The Numba type of a C-ordered array."""
     return numba.types.Array(numba.from_dtype(dtype), dimensions, "C")
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def as_strided(_: Any, array: Any) -> Any:
+    """In compiled code, the same array with the type of `strided`, so that kernels need no variant for it."""
+    kind = array.copy(layout="A", readonly=True)
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        context.nrt.incref(builder, array, values[0])
+        return values[0]
+
+    return kind(array), generate

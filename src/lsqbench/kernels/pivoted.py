@@ -1,25 +1,40 @@
-"""Householder QR with column pivoting, which stops at the rank. Matrices are stored by columns."""
+"""Householder QR with column pivoting, and what it takes to make that reveal the rank.
+
+Matrices are stored by columns, and are overwritten by QᵀA. The pivots so far are `basis[:rank]`.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.jit import allocating, allocating_part, helper, part, reduction
+from lsqbench.kernels.correction import exponent_of
+from lsqbench.kernels.jit import allocating_part, part, reduction
 from lsqbench.kernels.triangular import MARGIN, estimate_inverse_norm, length, patternless
 
+# Columns within this factor count as equally good, so that rounding errors do not choose among them.
+TIE = 0.99
 
-@helper
-def rounding_miss(roundoff: float, terms: int) -> float:
-    """The most by which a stored combination of this many columns misses their span, relative to its length.
 
-    In float64 it is taken as zero, since the cutoff for QR's own errors lies far higher.
-    """
-    return roundoff * (3 + 1.5 * math.sqrt(terms)) if roundoff > 2.0**-53 else 0.0
+class Pivoting(NamedTuple):
+    A: Floats  # the columns of X, then any right-hand sides
+    basis: Exponents
+    floors: Floats  # a column is no pivot if this close to the span of the basis
+    remainders: Floats  # how close each column is to that span
+    triangle: Floats  # scratch
+    vector: Floats  # scratch
+
+
+@allocating_part
+def new_pivoting(A: Floats, cols: int) -> Pivoting:
+    most = min(cols, A.shape[1])
+    basis = np.empty(most, np.int64)
+    return Pivoting(A, basis, np.empty(cols), np.empty(len(A)), np.empty((most, most)), np.empty(A.shape[1]))
 
 
 @reduction
-def _dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
         total += a[i] * b[i]
@@ -27,7 +42,7 @@ def _dot(a: Floats, b: Floats) -> float:
 
 
 @reduction
-def _add_multiple(a: Floats, weight: float, b: Floats) -> float:
+def add_multiple(a: Floats, weight: float, b: Floats) -> float:
     """a ← a + weight·b. Returns ‖a‖²."""
     squares = 0.0
     for i in range(len(a)):
@@ -37,93 +52,135 @@ def _add_multiple(a: Floats, weight: float, b: Floats) -> float:
 
 
 @part
-def _largest_singular_value(A: Floats, x: Floats, image: Floats) -> float:
-    """A few power iterations: never too high, and seldom far too low."""
-    size = 0.0
-    for j in range(len(A)):
+def largest_singular_value(work: Pivoting, top: int, sizes: Floats) -> float:
+    """Of the rows from `top`, with column j divided by sizes[j]. Power iteration: never too high, seldom far too low."""
+    x = work.remainders
+    image = work.vector[top:]
+    for j in range(len(sizes)):
         x[j] = patternless(j)
+    value = 0.0
     for _ in range(3):
-        scale = 1 / length(x)
+        scale = 1 / length(x[: len(sizes)])
         for i in range(len(image)):
             image[i] = 0
-        for j in range(len(A)):
-            _add_multiple(image, scale * x[j], A[j])
-        size = length(image)
-        if size == 0:
+        for j in range(len(sizes)):
+            add_multiple(image, scale * x[j] / sizes[j], work.A[j, top:])
+        value = length(image)
+        if value == 0:
             break
-        for j in range(len(A)):
-            x[j] = _dot(A[j], image)
-    return size
+        for j in range(len(sizes)):
+            x[j] = dot(work.A[j, top:], image) / sizes[j]
+    return value
 
 
-@reduction
+@part
 def _reflect(A: Floats, step: int, pivot: int, remainders: Floats) -> None:
     """Reflect the pivot column onto row `step`, and measure what is left of the others below that row."""
     v = A[pivot, step:]
     beta = -math.copysign(remainders[pivot], v[0])
     v[0] -= beta
-    remainders[pivot] = -1
+    remainders[pivot] = 0
+    scale = 1 / (beta * v[0])
     for j in range(len(A)):
         if remainders[j] > 0:
-            weight = _dot(v, A[j, step:]) / (beta * v[0])
+            weight = scale * dot(v, A[j, step:])
             A[j, step] += weight * v[0]
-            remainders[j] = math.sqrt(_add_multiple(A[j, step + 1 :], weight, v[1:]))
+            remainders[j] = math.sqrt(add_multiple(A[j, step + 1 :], weight, v[1:]))
     for i in range(len(v)):
         v[i] = 0
     v[0] = beta
 
 
-@part
-def _next_pivot(remainders: Floats, heights: Floats, threshold: float, exponents: Exponents) -> int:
-    """Of the columns within `threshold` of the highest, the longest in units of 2^exponents. −1 if none is left."""
-    highest, best, pivot = 0.0, -math.inf, -1
-    for j in range(len(heights)):
-        highest = max(highest, heights[j])
-    for j in range(len(heights) if highest else 0):
-        if heights[j] >= threshold * highest and math.log2(remainders[j]) + exponents[j] > best:
-            pivot, best = j, math.log2(remainders[j]) + exponents[j]
-    return pivot
+@allocating_part
+def copy_of(A: Floats) -> Floats:
+    """Numba's own takes far longer to compile."""
+    copy = np.empty(A.shape)
+    for j in range(len(A)):
+        for i in range(A.shape[1]):
+            copy[j, i] = A[j, i]
+    return copy
 
 
 @allocating_part
-def _condition(A: Floats, basis: Exponents, sizes: Floats, largest: float) -> float:
-    triangle = np.empty((len(basis), len(basis)))
-    for j in range(len(basis)):
-        for i in range(j + 1):
-            triangle[j, i] = A[basis[j], i] / sizes[basis[j]]
-    return largest * estimate_inverse_norm(triangle, np.empty(len(basis))) / MARGIN
-
-
-@allocating
-def pivoted_qr(
-    A: Floats, roundoffs: Floats, cutoff: float, most: int, threshold: float, exponents: Exponents
-) -> tuple[Exponents, Floats, float, float]:
-    """A, not all zeros, ← QᵀA, up to `most` pivots. A column that rounding could have kept from their span is none.
-
-    Returns the pivots; each column's distance from their span, or −1 for a pivot or a column of zeros; about σ₁;
-    and about the pivots' κ with unit columns, which is under 1/cutoff unless pivoting has failed to reveal the rank.
-    """
-    basis, rank = np.empty(most, np.int64), 0
-    sizes, remainders, heights = np.empty(len(A)), np.empty(len(A)), np.empty(len(A))
-    largest = max(_largest_singular_value(A, heights, np.empty(A.shape[1])), 1.0)
+def triangularise_by(A: Floats, basis: Exponents) -> None:
+    """With these pivots, in this order."""
+    remainders = np.empty(len(A))
     for j in range(len(A)):
-        sizes[j] = length(A[j])
-        remainders[j] = sizes[j] if sizes[j] else -1.0
+        remainders[j] = length(A[j])
+    for step in range(len(basis)):
+        _reflect(A, step, basis[step], remainders)
+
+
+@part
+def add_pivots(work: Pivoting, rank: int, most: int, threshold: float, exponents: Exponents) -> int:
+    """Extend the basis to at most `most` columns, and return its new size.
+
+    Of the columns within `threshold` of the highest over its floor, the pivot is the longest in units of 2^exponents.
+    """
+    A, basis, floors, remainders, _, _ = work
+    for j in range(len(A)):
+        remainders[j] = length(A[j, rank:])
     while rank < most:
-        for j in range(len(A)):
-            floor = sizes[j] * max(cutoff * largest, rounding_miss(roundoffs[j], 0))
-            above = remainders[j] > max(floor, sizes[j] * rounding_miss(roundoffs[j], rank))
-            heights[j] = remainders[j] / floor if above else 0.0
-        basis[rank] = _next_pivot(remainders, heights, threshold, exponents)
-        if basis[rank] < 0:
+        highest = 0.0
+        for j in range(len(floors)):
+            highest = max(highest, remainders[j] / floors[j])
+        if highest <= 1:
             break
+        longest = -(2**30)
+        for j in range(len(floors)):
+            if remainders[j] > max(threshold * highest, 1.0) * floors[j]:
+                size = exponent_of(remainders[j]) + exponents[j]
+                if size > longest:
+                    longest = size
+                    basis[rank] = j
         _reflect(A, rank, basis[rank], remainders)
         rank += 1
-    # A remainder is a singular value times the length of its dependency's coefficients, so noise can pass for a pivot.
-    while True:
-        kappa, last = _condition(A, basis[:rank], sizes, largest), basis[rank - 1]
-        if kappa * cutoff <= 1 or abs(A[last, rank - 1]) > 4 * math.sqrt(len(A)) * cutoff * largest * sizes[last]:
-            return basis[:rank], remainders, largest, kappa
-        rank, remainders[last] = rank - 1, 0
+    return rank
+
+
+@part
+def move_last(work: Pivoting, place: int, rank: int) -> None:
+    """Make a pivot the last one. Givens rotations restore the triangle."""
+    A = work.A
+    basis = work.basis
+    for i in range(place, rank - 1):
+        basis[i], basis[i + 1] = basis[i + 1], basis[i]
+        size = length(A[basis[i], i : i + 2])
+        cosine = A[basis[i], i] / size
+        sine = A[basis[i], i + 1] / size
         for j in range(len(A)):
-            remainders[j] = math.hypot(remainders[j], A[j, rank]) if remainders[j] >= 0 else -1.0
+            upper = A[j, i]
+            A[j, i] = cosine * upper + sine * A[j, i + 1]
+            A[j, i + 1] = cosine * A[j, i + 1] - sine * upper
+        A[basis[i], i + 1] = 0
+
+
+@part
+def peel(work: Pivoting, rank: int, spared: int, sizes: Floats, level: float, values: Floats) -> int:
+    """Shrink the basis until its least singular value is at least `level`, with column j divided by sizes[j].
+
+    Pivoting alone can miss a small singular value, as in Kahan's matrix. So inverse iteration finds its vector, and
+    the column with the largest share in that goes last (Chan's method). The first `spared` pivots stay.
+    values[k] gets about the least singular value of k + 1 pivots, from the last one that stays. Returns how many do.
+    """
+    A, basis, _, _, triangle, vector = work
+    while rank > 0:
+        last = rank - 1
+        values[last] = abs(A[basis[last], last]) / sizes[basis[last]]
+        place = last
+        if values[last] >= level:
+            for j in range(rank):
+                scale = 1 / sizes[basis[j]]
+                for i in range(j + 1):
+                    triangle[j, i] = scale * A[basis[j], i]
+            values[last] = MARGIN / estimate_inverse_norm(triangle, vector[:rank])
+            share = 0.0
+            for j in range(spared, rank):
+                if abs(vector[j]) >= TIE * share:
+                    share = max(share, abs(vector[j]))
+                    place = j
+        if values[last] >= level or rank == spared:
+            break
+        move_last(work, place, rank)
+        rank = last
+    return rank

@@ -87,7 +87,7 @@ def _one_side(
 
 @part
 def _keep(r: Floats, count: int, residuals: Floats, top: int) -> None:
-    for word in range(len(residuals)):
+    for word in range(min(len(residuals), len(r))):
         for i in range(count):
             residuals[np.uint64(word), np.uint64(top + i)] = r[np.uint64(word), np.uint64(i)]
 

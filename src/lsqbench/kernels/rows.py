@@ -10,19 +10,17 @@ import numpy as np
 from lsqbench.inputs import FLOAT64, Exponents, Floats
 from lsqbench.kernels.anchored import ABREAST, STRIDE
 from lsqbench.kernels.compensated import LANES
-from lsqbench.kernels.jit import allocating, for_any_layout, kernel, packed, strided
+from lsqbench.kernels.jit import allocating, for_any_layout, packed, strided
 from lsqbench.kernels.tiles import LINE_BYTES, load_rows, new_tile, plan_ahead
 from lsqbench.kernels.vectors import Array, Code, Value, Variable, emitted
 
 RANGE = 1100  # of exponents, to either side
-_HEAVY_BITS = 4  # by which even the smallest entry of a heavy row outweighs an ordinary row
-_JUMP_BITS = 10  # or by which its largest outweighs that of the next row
 _SAMPLE = 15  # rows from which a column's typical size is taken
 
 
 @allocating
-def _typical_scales(X: Floats, scales: Floats) -> None:
-    """Divide the scales by each column's median magnitude, which a few heavy rows do not move as they do its length."""
+def to_typical_scales(X: Floats, scales: Floats) -> None:
+    """Divide the scales by about each column's median magnitude. Unlike its length, a few heavy rows leave that alone."""
     sample = np.empty(_SAMPLE)
     for j in range(len(scales)):
         count = 0
@@ -34,7 +32,8 @@ def _typical_scales(X: Floats, scales: Floats) -> None:
                     place -= 1
                 sample[place], count = size, count + 1
         if count:
-            scales[j] = min(scales[j] / max(sample[(count - 1) // 2], 1e-150), 1e308)
+            median = max(sample[(count - 1) // 2], 1e-150)
+            scales[j] = min(math.ldexp(scales[j], -math.frexp(median)[1]), 2.0**1023)
 
 
 @emitted
@@ -55,7 +54,7 @@ def _extremes(code: Code, tile: Array, cols: Value, stop: Value, found: Array, q
 
 
 @allocating
-def _survey(X: Floats, scales: Floats, counts: Exponents) -> int:
+def survey_rows(X: Floats, scales: Floats, counts: Exponents) -> int:
     height = min(max(2**15 // len(scales), STRIDE), 256) & -STRIDE
     tile, extremes, solid = new_tile(len(scales), height, scales), np.empty((2, height)), 0.0
     queue = np.empty(len(scales) + 2, np.intp)
@@ -71,26 +70,9 @@ def _survey(X: Floats, scales: Floats, counts: Exponents) -> int:
     return math.frexp(solid)[1] + RANGE
 
 
-@kernel
-def ordinary_size(counts: Exponents, solid: int, cols: int) -> int:
-    """From a survey: the exponent of an ordinary row if some rows are heavy, and otherwise `RANGE`.
-
-    That is the median row or, if the rows down to there cannot determine θ, the row with which they can.
-    """
-    rows, above, previous, jumps = 0, 0, -1, False
-    for size in range(len(counts)):
-        rows += counts[size]
-    for size in range(len(counts) - 1, -1, -1):
-        if counts[size]:
-            above, jumps, previous = above + counts[size], jumps or previous >= size + _JUMP_BITS, size
-            if 2 * above > rows and (above >= cols or rows < cols):
-                break
-    return previous - RANGE if jumps or solid >= previous + _HEAVY_BITS else RANGE
-
-
 @functools.cache
 def typical_scales(x_type: np.dtype[Any]) -> Callable[[Floats, Floats], None]:
-    return for_any_layout(_typical_scales, strided(x_type), packed(FLOAT64, 1))
+    return for_any_layout(to_typical_scales, strided(x_type), packed(FLOAT64, 1))
 
 
 @functools.cache
@@ -100,4 +82,4 @@ def row_survey(x_type: np.dtype[Any]) -> Callable[[Floats, Floats, Exponents], i
     A row's place in `counts` is that entry's exponent plus `RANGE`. It returns the highest such place for
     any row's smallest entry, zeros aside.
     """
-    return for_any_layout(_survey, strided(x_type), packed(FLOAT64, 1), packed(np.dtype(np.int64), 1))
+    return for_any_layout(survey_rows, strided(x_type), packed(FLOAT64, 1), packed(np.dtype(np.int64), 1))

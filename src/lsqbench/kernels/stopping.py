@@ -12,9 +12,10 @@ WORD_BITS = 48  # bits that each word is trusted for: 53, less the growth of lon
 # Two words serve easy problems and three a large κ²ρ. Five settle coefficients that are exactly
 # zero, and the last spans the exponent range, for such a zero beside columns in extreme units.
 WORD_COUNTS = (2, 3, 5, 24)
-# A coefficient that adds less than this share to the fit may well be zero, and have no last bit,
-# unless refinement leaves it where QR put it: rounding noise would not stay.
-NEGLIGIBLE = 2.0**-72
+# A coefficient counts as zero if it cannot be told from zero at this share of the largest: with each coefficient
+# weighted by its column, and also in the user's units.
+NEGLIGIBLE, NEGLIGIBLE_AS_GIVEN = 2.0**-128, 2.0**-64
+_TIE = 2.0**-86  # relative distance from the midpoint of two numbers within which θ counts as on it
 _UNDERFLOW = 2.0**-960  # below this even error-free arithmetic loses bits
 
 GO_ON, DONE, WIDEN, STALLED = range(4)
@@ -37,19 +38,19 @@ def pass_noise(size: float, residual: float, inverse_norm: float, cols: int, cou
 
 
 @helper
-def verdict(step: float, previous: float, left: float, noise: float, wanted: float, count: int) -> int:
-    """After a step that left an error of at most `left` + `noise`."""
+def verdict(step: float, previous: float, bound: float, noise: float, wanted: float, count: int) -> int:
+    """After a step that left an error of at most `bound`, of which `noise` is the pass's own."""
     most_words = count == WORD_COUNTS[-1]
-    if not left + noise < math.inf:
+    if not bound < math.inf:
         return STALLED
     if step > max(previous / 2, 4 * noise):  # R is too poor, unless the passes are noisier than was thought
         return STALLED if most_words else WIDEN
-    if left + noise <= wanted:
+    if bound <= wanted:
         return DONE
     if most_words:
         return DONE if step <= 4 * noise else GO_ON
     # More words cost several times as much, so first get all that these can give.
-    return WIDEN if 8 * noise > wanted and left <= 8 * noise else GO_ON
+    return WIDEN if 8 * noise > wanted and bound <= 9 * noise else GO_ON
 
 
 @helper
@@ -61,33 +62,51 @@ def least_residual(residual: float, step: float, shrink: float, noise: float) ->
     return residual * math.sqrt(share) if share > min(max(4 * shrink, 1e-10), 0.5) else 0.0
 
 
-@part
-def last_bit(theta: Floats, guess: Floats) -> float:
-    """The error in θ that leaves every coefficient its last bit. It ignores the columns' units."""
-    smallest, steady, largest = math.inf, math.inf, 0.0
-    for j in range(len(theta)):
-        size = abs(theta[j])
-        smallest, largest = min(smallest, size), max(largest, size)
-        if abs(theta[j] - guess[j]) < size / 2:
-            steady = min(steady, size)
-    return AIM * min(max(smallest, NEGLIGIBLE * largest), steady)
-
-
-@part
-def reach(theta: Floats, exponents: Exponents, rows: int) -> float:
-    """The error in θ that would leave no digit: in the user's units, or weighted by the columns' largest entries."""
-    smallest, largest, in_user_units, shortest = math.inf, 0.0, 0.0, exponents[0]
-    for j in range(len(theta)):
-        shortest = min(shortest, exponents[j])  # the column in which an error weighs most
-    for j in range(len(theta)):
-        size = abs(theta[j])
-        smallest, largest = min(smallest, size), max(largest, size)
-        in_user_units = max(in_user_units, math.ldexp(size, shortest - exponents[j]))
-    # A column's largest entry is at least 1/√rows of its length.
-    return max(smallest, min(largest / (2 * math.sqrt(rows)), in_user_units / math.sqrt(len(theta))))
-
-
 @helper
-def rounding_matters(size: float, least: float, fitted: float, roundoff: float) -> bool:
-    """Could rounding a θ of 1-norm `size` spoil its fit, beside the least residual and beside √eps·‖y‖?"""
-    return roundoff * size > max(least / 2, math.sqrt(roundoff) * fitted)
+def _shortened(value: float, roundoff: float) -> float:
+    """Rounded to the precision with this unit roundoff, at any exponent (Veltkamp's splitting)."""
+    if roundoff == U:
+        return value
+    spread = value * (roundoff / U + 1)
+    return spread - (spread - value)
+
+
+@part
+def rounded(high: float, low: float, roundoff: float) -> tuple[float, float]:
+    """The number nearest to high + low, and the largest error in that sum which cannot change it (Ziv's test).
+
+    No error is small enough at a tie. So a sum very close to one is taken for it, and goes to the even neighbour.
+    """
+    nearest = _shortened(high, roundoff)
+    offset = (high - nearest) + low
+    neighbour = _shortened(nearest + math.copysign(roundoff * (1 + 2 * roundoff) * nearest, offset), roundoff)
+    half_step = (neighbour - nearest) / 2
+    margin = abs(half_step) - abs(offset)
+    if abs(margin) <= _TIE * abs(high):
+        return nearest + half_step, _TIE * abs(high)
+    return nearest if margin > 0 else neighbour, abs(margin) / 2
+
+
+@part
+def tolerable_error(theta: Floats, guess: Floats, exponents: Exponents, error: float, roundoff: float) -> float:
+    """The error in θ's words at which every coefficient is sure to round correctly. `error` bounds the present one.
+
+    A coefficient is not zero if it is larger than that, or if it has stayed where QR's `guess` put it.
+    """
+    tolerable = math.inf
+    largest = 0.0
+    shortest = 2**20  # exponent, among the columns whose coefficient may be zero
+    for j in range(len(guess)):
+        size = abs(theta[0, j])
+        largest = max(largest, size)
+        if size > error or abs(theta[0, j] - guess[j]) < size / 2:
+            tolerable = min(tolerable, rounded(theta[0, j], theta[1, j], roundoff)[1])
+        else:
+            shortest = min(shortest, exponents[j])
+    if shortest == 2**20:
+        return tolerable
+    as_given = 0.0
+    for j in range(len(guess)):
+        if abs(theta[0, j]) > error:
+            as_given = max(as_given, math.ldexp(abs(theta[0, j]), shortest - exponents[j]))
+    return min(tolerable, NEGLIGIBLE * largest, NEGLIGIBLE_AS_GIVEN * as_given)

@@ -231,3 +231,9 @@ def emitted(body: Callable[..., None]) -> Callable[..., None]:
         return types.void(*kinds), generate
 
     return intrinsic(typed)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def fused(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a·b + c for three numbers, rounded once."""
+    return types.float64(*[types.float64] * 3), lambda _, builder, __, values: builder.fma(*values)

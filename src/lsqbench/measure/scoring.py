@@ -7,9 +7,9 @@ from functools import cached_property
 from lsqbench import metrics
 from lsqbench.exact.reference import Reference
 from lsqbench.inputs import Floats, largest_magnitudes
+from lsqbench.kernels.factor import weighed
 from lsqbench.measure.attempts import Attempt, attempt
 from lsqbench.results.scores import Kind, Score
-from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.registry import Solver
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import cloudpickle
 
 from lsqbench.interpreters import usable_cores
-from lsqbench.solvers.threads import one_thread
+from lsqbench.kernels.threads import one_thread
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

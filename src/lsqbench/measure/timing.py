@@ -13,9 +13,9 @@ import time
 from collections.abc import Callable
 
 from lsqbench.inputs import Floats
+from lsqbench.kernels.threads import most_threads
 from lsqbench.measure.attempts import Attempt, Call, attempt, call_of, repeat, warm_up
 from lsqbench.solvers.registry import Solver
-from lsqbench.solvers.threads import most_threads
 
 _THREADED_SIZE = 50_000  # entries of X from which a stolen core would show
 _NAP, _MOST_NAPS = 0.016, 9  # seconds, and how many: BLAS's workers spin for about 0.11 s after a call

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lsqbench import frames
-from lsqbench.inputs import FLOAT64, Flags, Floats, as_floats, require_finite, require_finite_problem
-from lsqbench.solvers.threads import in_shares
-
-LIGHTEST = 1e-300  # of the heaviest weight. Lighter ones count as this, which keeps every square within range
+from lsqbench.inputs import FLOAT64, Flags, Floats, as_floats, require_finite, require_finite_problem, require_real
+from lsqbench.kernels.threads import in_shares
+from lsqbench.refined import LIGHTEST, System
 
 
 class Weights(NamedTuple):
@@ -35,7 +34,8 @@ def as_weights(weights: ArrayLike, X: Any, y: Any, rows: int, name: str = "weigh
         raise ValueError(f"{name} must not be negative, but {name}[{place}] is {values[place]:g}")
     if not most:
         raise ValueError(f"all {name} are zero, so no row is left to fit")
-    unit, order = 2.0 ** -(-math.frexp(most)[1] // 2), None
+    unit = 2.0 ** -(-math.frexp(math.nextafter(most, 0))[1] // 2)
+    order = None
     if least == 0:
         kept = np.flatnonzero(counts := values > 0)
         values, order = values.take(kept), np.concatenate([kept, np.flatnonzero(~counts)])
@@ -44,13 +44,13 @@ def as_weights(weights: ArrayLike, X: Any, y: Any, rows: int, name: str = "weigh
     return Weights(scaled if least / most > 4 * LIGHTEST else np.maximum(scaled, LIGHTEST, out=scaled), unit, order)
 
 
-class Data(NamedTuple):
-    X: Floats
-    Y: Floats  # a column for each target
-    single: Flags | None = None  # the columns of a float64 X that were stored as float32
-    weights: Floats | None = None  # as `Weights.values`
-    intercept: bool = False  # the first column is one, and is spared the penalty and the minimum norm
-    cautious: bool = False  # as in `Scaled`
+def as_tol(tol: float | None) -> float | None:
+    if tol is None:
+        return None
+    require_real("tol", tol, 0)
+    if tol >= 1:
+        raise ValueError(f"tol is relative to the largest singular value, so it must be under 1, not {tol}")
+    return float(tol)
 
 
 def copy_rows(X: Floats, order: NDArray[np.intp] | None, intercept: bool) -> Floats:
@@ -88,12 +88,24 @@ class Rows(NamedTuple):
             copy_rows(X, order, intercept) if copied else X, Y.copy() if order is None else Y.take(order, axis=0), order
         )
 
-    def data(self, single: Flags | None, weights: Weights | None, intercept: bool) -> Data:
-        count = len(self.X) if weights is None else len(weights.values)
+    def system(
+        self,
+        single: Flags | None,
+        weights: Weights | None,
+        intercept: bool,
+        ridge: float = 0.0,
+        tol: float | None = None,
+    ) -> System:
+        """With the ridge in the unit of the weights."""
+        single = np.append(False, single) if intercept and single is not None else single
+        if weights is None:
+            return System(self.X, self.Y, single, None, intercept, ridge, tol)
+        count = len(weights.values)
         if count < len(self.X):
             require_finite_problem(self.X[count:], self.Y[count:])  # which the solver will not see
-        single = np.append(False, single) if intercept and single is not None else single
-        return Data(self.X[:count], self.Y[:count], single, weights and weights.values, intercept)
+        ridge = ridge and min(max(ridge / weights.unit / weights.unit, LIGHTEST), 1 / LIGHTEST)
+        values = None if (weights.values == 1).all() else weights.values
+        return System(self.X[:count], self.Y[:count], single, values, intercept, ridge, tol)
 
     def as_given(self, values: Floats) -> Floats:
         """A value for each of these rows, in the order in which they were given."""

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dgesdd
 
-from lsqbench import frames
+from lsqbench import frames, refined
 from lsqbench.inputs import Flags, Floats, as_floats, in_working_precision, require_finite
+from lsqbench.kernels.factor import triangle_of
 from lsqbench.kernels.stopping import U
-from lsqbench.solvers.factor import triangle_of
-from lsqbench.solvers.refined import examined, refined, refined_at_once
+from lsqbench.kernels.threads import one_thread
 from lsqbench.solvers.stacks import as_targets, naming_the_problem
-from lsqbench.solvers.threads import one_thread
 
 _numpy_lstsq = np.linalg.lstsq  # bound now, since a program may put ours in its place
 # Sides of an SVD. In between, BLAS's threads would only spin on the cores that ours need.
@@ -54,7 +53,7 @@ def _with_cut(
     if (np.abs(margins) > 1).all():
         if is_shortest and (margins > 0).sum() == default.rank:
             return default
-        x, _, rank, _ = _numpy_lstsq(*reduced, rcond)
+        x, _, rank, _ = _numpy_lstsq(reduced[0].astype(np.float64, copy=False), reduced[1], rcond)
     else:  # rounding errors decide the rank, so let them be NumPy's own
         x, _, rank, _ = _numpy_lstsq(A.astype(np.float64, copy=False), B, rcond)
     if is_shortest and rank == default.rank:
@@ -70,34 +69,47 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None)
     if not sides:
         x, residuals, rank, values = _one(A, np.zeros((rows, 1), B.dtype), rcond, single)
         return _Found(x[:, :0], residuals[:0], rank, values)
-    if rows < cols and rcond is None:  # which has no R to reuse, and no residual to report
-        answer = refined(A, B, single)
-        return _Found(answer.coef, np.zeros(sides), answer.rank, _singular_values(A))
-    found = examined(A, B, single)
+    coef, rank, factor, _ = refined.solve(refined.System(A, B, single, tol=_tol(A, rcond)), factor=True)
+    assert factor
+    R, projected = (A, B) if factor.triangle is None else (factor.triangle[:cols].T, factor.triangle[cols:].T)
     with np.errstate(over="ignore"):
-        both, residuals = np.ldexp(found.R.T, found.exponents), np.square(np.ldexp(found.least, found.exponents[cols:]))
-    R, projected = both[:, :cols], both[:, cols:]  # of a wide A, A and B themselves
-    values = _singular_values(R)
-    default = _Found(found.coef, residuals, found.rank, values)
-    return default if rcond is None else _with_cut(A, B, rcond, default, found.is_shortest, (R, projected))
+        default = _Found(coef, np.square(factor.residuals), rank, _singular_values(R))
+    return default if rcond is None else _with_cut(A, B, rcond, default, factor.is_determined, (R, projected))
+
+
+def _tol(A: Floats, rcond: float | None) -> float | None:
+    """An rcond is a cut of the user's own, to be made in the numbers as stored."""
+    return refined.numpys_tol(*A.shape[-2:]) if rcond is None else None
 
 
 def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
-    """Small problems of full rank are solved in one call, and the rest one by one."""
-    stack, (rows, cols), sides = A.shape[:-2], A.shape[-2:], B.shape[-1]
-    count, full = math.prod(stack), min(rows, cols)
-    A, B = A.reshape(count, rows, cols), B.reshape(count, rows, sides)
-    x = refined_at_once(A, B) if A.size and B.size else None
-    done: Any = np.zeros(count, bool) if x is None else np.isfinite(x).all(axis=(1, 2))
-    x = np.empty((count, cols, sides)) if x is None else x
-    found = _Found(x, np.empty((count, sides)), np.full(count, full), np.empty((count, full)))
-    if done.any():
-        own = slice(None) if done.all() else done
-        double = A[own].astype(np.float64, copy=False)
-        found.values[own], misses = np.linalg.svd(double, compute_uv=False), B[own] - double @ x[own]
-        found.residuals[own] = np.einsum("pij,pij->pj", misses, misses)
+    """Small problems are solved in one call, and any that it leaves one by one."""
+    stack = A.shape[:-2]
+    rows, cols = A.shape[-2:]
+    sides = B.shape[-1]
+    count = math.prod(stack)
+    A = A.reshape(count, rows, cols)
+    B = B.reshape(count, rows, sides)
+    found = _Found(
+        np.empty((count, cols, sides)),
+        np.empty((count, sides)),
+        np.empty(count, int),
+        np.empty((count, min(rows, cols))),
+    )
+    done = np.zeros(count, bool)
+    if A.size and B.size and (quick := refined.solve_stack(refined.System(A, B, tol=_tol(A, rcond)), factor=True)):
+        assert quick.factor
+        ranks, is_determined, residuals, triangles = quick.factor
+        done = np.isfinite(quick.coef[:, 0]).all(axis=1)
+        found.x[done] = quick.coef[done]
+        found.rank[done] = ranks[done]
+        found.residuals[done] = np.square(residuals[done])
+        R = A[done].astype(np.float64, copy=False) if triangles is None else triangles[done, :cols]
+        found.values[done] = np.linalg.svd(R, compute_uv=False)
         if rcond is not None:
-            done[own] = _margins(found.values[own], rcond)[:, -1] > 1
+            margins = _margins(found.values[done], rcond)
+            agrees = (np.abs(margins) > 1).all(axis=1) & ((margins > 0).sum(axis=1) == ranks[done])
+            done[done] = agrees & (is_determined[done] > 0)
     for problem in np.flatnonzero(~done).tolist():
         with naming_the_problem(problem, stack):
             for whole, part in zip(found, _one(A[problem], B[problem], rcond), strict=True):

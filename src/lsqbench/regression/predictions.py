@@ -1,14 +1,14 @@
 """Xθ and y − Xθ for the rounded coefficients, right to the last digit however much their terms cancel."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from lsqbench.inputs import Floats, largest_magnitudes
+from lsqbench.kernels.compensated import two_sum
+from lsqbench.kernels.passes import Matrix, in_words
 from lsqbench.kernels.residuals import HEADROOM, OWN
-from lsqbench.solvers.refined.passes import Matrix, in_words
-from lsqbench.solvers.refined.scaled import exponents_of, times_power_of_two
+from lsqbench.kernels.scaling import exponents_of, times_power_of_two
 
 
 class Predictor(NamedTuple):
@@ -39,23 +39,11 @@ class Predictor(NamedTuple):
         return float(self._matrix(X, y).residual_norms(self.theta)[0]) / float(self.scales[-1])
 
 
-def explained_share(y: Floats, fitted: Floats, residuals: Floats, centred: bool, weights: Floats | None) -> float:
-    """R², from the two words of the fitted values. NaN if there is nothing to explain."""
-
-    def dot(a: Floats, b: Floats) -> float:
-        return float((a * b if weights is None else a * b * weights).sum())
-
-    exponent = -exponents_of(largest_magnitudes(y[:, None]))
-    y, (high, low), residuals = (times_power_of_two(values, exponent) for values in (y, fitted, residuals))
-    if centred:  # on a mean of two words, so that its rounding does not count under a large offset
-        start = y[0 if weights is None else weights.argmax()]
-        centre = start + np.average(y - start, weights=weights)
-        rest = np.average(y - centre, weights=weights)
-        y, high, low = y - centre - rest, high - centre, low - rest
-    total, unexplained, explained = dot(y, y), dot(residuals, residuals), high + low
-    if not total:
-        return math.nan
-    if unexplained < total / 2:
-        return 1 - unexplained / total
-    # 1 − RSS/TSS would cancel. TSS − RSS is Σe² + 2Σer, and the second sum is about zero.
-    return (dot(explained, explained) + 2 * dot(explained, residuals)) / total
+def predict(X: Floats, coef: Floats, intercepts: Floats | float) -> Floats:
+    """Xθ + intercept in float64, with a column for each row θ of `coef`."""
+    largest = np.abs(coef).max(axis=0).astype(np.float64)
+    exponents = exponents_of(largest).clip(-1022, 1023)
+    scales = times_power_of_two(largest != 0, exponents)
+    words = Matrix.of(X, scales).times(in_words(times_power_of_two(coef, -exponents), 2))
+    high, low = two_sum(words[:, 0], np.reshape(intercepts, (-1, 1)).astype(np.float64))
+    return np.ascontiguousarray((high + (low + words[:, 1])).T)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from lsqbench.prose import Grid, aligned, counted, grid_as_html, literal
-from lsqbench.solvers.refined.solution import Norm
+from lsqbench.refined import ESTIMATOR_TOL, Norm
 from lsqbench.text import listed, printable
 
 if TYPE_CHECKING:
@@ -26,7 +26,20 @@ def _labels(fit: "Fit", columns: Sequence[int | str]) -> str:
     return listed([_label(fit, column) for column in columns])
 
 
-def _remarks(fit: "Fit", ridge: float) -> Iterator[str]:
+class Noise(NamedTuple):
+    """What a fit keeps, though it looks like rounding noise."""
+
+    rank: int  # without it
+    columns: Sequence[int | str]  # that could go, where that can be told
+
+
+def _remarks(fit: "Fit", ridge: float, noise: Noise | None) -> Iterator[str]:
+    if noise:
+        where = f", in {_labels(fit, noise.columns)}" if noise.columns else ""
+        yield (
+            f"This fit keeps what looks like rounding noise and shows no effect on y{where}. "
+            f"To drop it, pass tol={ESTIMATOR_TOL:g}: the rank is then {noise.rank}."
+        )
     if fit.dependent_columns:
         how = "Dependent to working precision" if fit.rank_lowered else "Dependent, exactly or to rounding"
         yield f"* {how}, so not identifiable: {_labels(fit, fit.dependent_columns)}."
@@ -60,21 +73,16 @@ class Printout(NamedTuple):
         return grid_as_html(self.grid, [self.title], self.after)
 
 
-def describe(fit: "Fit", rows: int, ridge: float, weighted: bool, dropped: int) -> Printout:
+def describe(fit: "Fit", rows: int, ridge: float, weighted: bool, dropped: int, noise: Noise | None) -> Printout:
     columns: Sequence[int | str] = fit.names or range(len(fit.coef))
-    marked, numbers = (
-        set(fit.dependent_columns),
-        np.column_stack([fit.stderr, fit.tvalues, fit.pvalues, fit.conf_int()]),
-    )
-    lines = [
-        [
-            literal(_label(fit, column)),
-            str(value),
-            *map(format, row, _FORMS),
-            *["*" * (column in marked)] * bool(marked),
-        ]
-        for column, value, row in zip(columns, fit.coef, numbers, strict=True)
-    ]
+    marked = set(fit.dependent_columns)
+    numbers = np.column_stack([fit.stderr, fit.tvalues, fit.pvalues, fit.conf_int()])
+    lines = []
+    for column, value, row in zip(columns, fit.coef, numbers, strict=True):
+        cells = list(map(format, row, _FORMS))
+        if column in marked and not ridge:  # any value would fit as well, so there is nothing to test
+            cells[1:] = [""] * (len(cells) - 1)
+        lines.append([literal(_label(fit, column)), str(value), *cells, *["*" * (column in marked)] * bool(marked)])
     accuracy = (
         f"relative error of coef at most {fit.error_estimate:.1e}" if fit.determined else "no digit of coef is sure"
     )
@@ -88,6 +96,6 @@ def describe(fit: "Fit", rows: int, ridge: float, weighted: bool, dropped: int) 
             f"R² {fit.r2:.6g}{'' if fit.centred else ' (uncentred: the columns span no constant)'}, "
             f"MSE {fit.mse:.6g}, σ² {fit.sigma2:.6g}, df_resid {fit.df_resid}",
             f"κ {fit.kappa:.3g} ({fit.kappa_unit:.3g} with unit columns), {accuracy}",
-            *_remarks(fit, ridge),
+            *_remarks(fit, ridge, noise),
         ],
     )

@@ -1,43 +1,65 @@
 """The result of `fit`."""
 
 import math
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lsqbench import refined
 from lsqbench.inputs import Floats, as_design, column_names, require_finite
+from lsqbench.kernels.factor import triangle_of
+from lsqbench.kernels.scaling import lengths
 from lsqbench.metrics import unit_roundoff
+from lsqbench.refined import Geometry, System
 from lsqbench.regression import inference
-from lsqbench.regression.data import Rows, copy_rows
-from lsqbench.regression.misses import Misses
-from lsqbench.regression.predictions import Predictor, explained_share
-from lsqbench.regression.printout import Printout, describe
-from lsqbench.regression.systems import System
-from lsqbench.solvers.refined import analyse
-from lsqbench.solvers.refined.rank import CUTOFF, SINGLE
-from lsqbench.solvers.refined.scaled import lengths
+from lsqbench.regression.data import Rows, Weights, copy_rows
+from lsqbench.regression.predictions import Predictor
+from lsqbench.regression.printout import Noise, Printout, describe
+from lsqbench.regression.residuals import Residuals
 
 
 class Fit:
     """A fitted linear model. Statistics describe `coef`, and are computed when first read; docs/api.md lists them."""
 
     def __init__(
-        self, system: System, names: tuple[str, ...] | None, rows: Rows | None = None, unit: float = 1.0
+        self, system: System, names: tuple[str, ...] | None, rows: Rows | None = None, weights: Weights | None = None
     ) -> None:
-        """Use `lsqbench.fit`, which checks the arguments. `rows` has any of weight zero, and `unit` is the weights'."""
-        data = system.data
-        self._system, self._X, self._y, self._weights, self._unit = system, data.X, data.Y[:, 0], data.weights, unit
-        self._rows = rows or Rows(data.X, data.Y, None)
-        self.has_intercept, self._given_names = data.intercept, names
-        self.names = ("intercept", *names) if names and data.intercept else names
-        self.coef: Floats = system.coef[0].copy()
-        self.norm: str = system.norm.value
-        error, dtype = float(system.errors[0]), self.coef.dtype
+        """Use `lsqbench.fit`, which checks the arguments. `rows` has any of weight zero."""
+        solution = refined.solve(system, explain=True)
+        assert solution.explanation
+        words, error, has_residual, self._solved, X = solution.explanation
+        single = np.ones(X.shape[1], bool) if X.itemsize > system.X.itemsize else system.single
+        self._system = system._replace(X=X, single=single)
+        self._rows = rows or Rows(X, system.Y, None)
+        self._is_weighted = weights is not None
+        self._unit = weights.unit if weights else 1.0
+        self._given_names = names
+        self._coef = solution.coef[:, 0]
+        self.coef: Floats = self._coef.copy()
+        self.has_intercept = system.intercept
+        self.names = ("intercept", *names) if names and system.intercept else names
+        self.norm: str = self._solved.norm.value
         if largest := float(np.abs(self.coef).max()):
-            error += math.sqrt(len(self.coef)) * float(np.finfo(dtype).smallest_subnormal) / largest
+            error += math.sqrt(len(self.coef)) * float(np.finfo(self.coef.dtype).smallest_subnormal) / largest
         # Its own rounding, and that of the answer it is held against.
-        self.error_estimate: float = error + unit_roundoff(dtype) + 2.0**-53
+        self.error_estimate: float = error + unit_roundoff(self.coef.dtype) + 2.0**-53
+        self._exact_words = words if not has_residual and self.determined else None
+
+    @cached_property
+    def _geometry(self) -> Geometry:
+        """Of X itself, with or without a penalty."""
+        if not self._system.ridge:
+            return self._solved
+        explanation = refined.solve(self._system._replace(ridge=0.0), explain=True).explanation
+        assert explanation
+        return explanation.geometry
+
+    @property
+    def _count(self) -> int:
+        """Of the rows that have weight."""
+        return len(self._system.X)
 
     @property
     def determined(self) -> bool:
@@ -46,58 +68,69 @@ class Fit:
 
     @property
     def rank(self) -> int:
-        return self._system.geometry.rank
+        return self._geometry.rank
 
     @property
     def rank_lowered(self) -> bool:
         """Whether the rank was cut where refinement could go no further, and not at a gap in the spectrum."""
-        return not self._system.geometry.has_gap
+        return not self._geometry.has_gap
 
     def _named(self, columns: list[int]) -> tuple[int | str, ...]:
         return tuple(self.names[j] for j in columns) if self.names else tuple(columns)
 
-    @property
-    def dependent_columns(self) -> tuple[int | str, ...]:
-        """The columns that take part in a dependency: by name for a data frame, else by position."""
-        return self._named(self._system.geometry.dependent)
+    @cached_property
+    def dependencies(self) -> tuple[tuple[int | str, ...], ...]:
+        """The columns of each dependency: by name for a data frame, else by position."""
+        return tuple(map(self._named, self._dependencies))
 
-    @property
+    @cached_property
+    def _dependencies(self) -> list[list[int]]:
+        return self._geometry.dependencies()
+
+    @cached_property
+    def dependent_columns(self) -> tuple[int | str, ...]:
+        """The columns that take part in any dependency."""
+        return self._named(sorted(set().union(*self._dependencies)))
+
+    @cached_property
     def nearly_dependent_columns(self) -> tuple[int | str, ...]:
         """At full column rank, those that lie close to the span of the others, the closest first."""
-        return self._named(self._system.geometry.nearly_dependent)
+        return self._named(self._geometry.nearly_dependent())
 
     @property
     def heavy_rows(self) -> bool:
         """Whether much of κ comes from rows that far outweigh the rest."""
-        return self._system.geometry.has_heavy_rows
+        return self._geometry.has_heavy_rows()
 
     @cached_property
     def kappa(self) -> float:
         """κ₂ of X, or with ridge of the augmented matrix. inf if that is rank-deficient."""
-        return self._system.condition(unit_columns=False)
+        return self._solved.condition(unit_columns=False)
 
     @cached_property
     def kappa_unit(self) -> float:
         """The same with every column scaled to length one: the part of κ that no change of units cures."""
-        return self._system.condition(unit_columns=True)
+        return self._solved.condition(unit_columns=True)
 
     @cached_property
-    def _misses(self) -> Misses:
-        return Misses(self._system, Predictor.of(self._system.coef[0], self._rows.Y[:, 0]), self.determined)
+    def _predictor(self) -> Predictor:
+        return Predictor.of(self._coef, self._rows.Y[:, 0])
+
+    @cached_property
+    def _residuals(self) -> Residuals:
+        return Residuals(self._system, self._coef, self._predictor, self._exact_words)
 
     @cached_property
     def residuals(self) -> Floats:
         """y − Xθ, not weighted, for every row that was given."""
-        (X, Y, order), count = self._rows, len(self._y)
-        if order is None:
-            return self._misses.of_coef()
-        return self._rows.as_given(
-            np.append(self._misses.of_coef(), self._misses.predictor.residuals(X[count:], Y[count:, 0]))
-        )
+        found = self._predictor.residuals(self._rows.X, self._rows.Y[:, 0])
+        if self._residuals.is_exact:
+            found[: self._count] = 0
+        return self._rows.as_given(found)
 
     @cached_property
     def fitted(self) -> Floats:
-        return self._rows.as_given(self._misses.predictor.words(self._rows.X)[0].copy())
+        return self._rows.as_given(self._predictor.words(self._rows.X)[0].copy())
 
     def predict(self, X: ArrayLike) -> Floats:
         """Xθ for new rows, with any intercept added. A data frame's columns are matched by name."""
@@ -115,62 +148,69 @@ class Fit:
                     f"X has the columns {names}, but the fit has {own}, and a repeated name hides which is which"
                 )
             design = design[:, [names.index(name) for name in own]]
-        return self._misses.predictor.words(copy_rows(design, None, True) if self.has_intercept else design)[0].copy()
+        return self._predictor.words(copy_rows(design, None, True) if self.has_intercept else design)[0].copy()
 
     @property
     def mse(self) -> float:
         """Σwr²/Σw."""
-        total = len(self._y) if self._weights is None else float(self._weights.sum())
-        return self._misses.norm * (self._misses.norm / total)
+        total = self._count if self._system.weights is None else float(self._system.weights.sum())
+        return self._residuals.norm * (self._residuals.norm / total)
 
     @property
     def df_resid(self) -> int:
         """The rows that have weight, less the rank."""
-        return len(self._y) - self.rank
+        return self._count - self.rank
 
     @property
     def sigma2(self) -> float:
         """Σwr²/df_resid, the variance of a row of weight one; NaN if no degree of freedom is left."""
-        norm = self._misses.norm * self._unit
+        norm = self._residuals.norm * self._unit
         return norm * (norm / (self.df_resid or math.nan))
 
     @cached_property
     def r2(self) -> float:
         """Centred if the columns span a constant, else about zero. NaN if there is nothing to explain."""
-        fitted = self._misses.predictor.words(self._X)
-        fitted[1] += self._misses.lost
-        return explained_share(self._y, fitted, self._misses.for_statistics(), self.centred, self._weights)
+        return self._residuals.explained_share(self.centred)
 
     @cached_property
     def centred(self) -> bool:
         """Whether the columns span a constant, so that `r2` is about the mean."""
-        X, single = self._X, self._system.data.single
-        if any((X[:, j] == X[0, j]).all() for j in np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))):
+        X, _, single, *_ = self._system
+        rows, cols = X.shape
+        candidates = np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))
+        if self.rank == rows or any(X[:, j].min() == X[:, j].max() for j in candidates):
             return True
-        problem, _, _, (solution,) = analyse(X, np.ones((len(X), 1)), single)
-        miss = solution.least[0] / problem.matrix.scales[-1] / math.sqrt(len(X))
-        return bool(miss <= (CUTOFF if single is None and X.itemsize == 8 else 16 * SINGLE))
+        is_single = single is not None or X.itemsize == 4
+        if rows < cols:  # this has the same span, and is far smaller
+            X = triangle_of(X.T)
+            single = np.full(rows, True) if is_single else None
+        ones = np.broadcast_to(1.0, (rows, 1))
+        miss = Predictor.of(coef := refined.solve(System(X, ones, single)).coef[:, 0], ones[:1, 0]).residual_norm(
+            X, ones[:, 0]
+        )
+        rounding = 2.0**-53 * float(np.abs(coef) @ lengths(X.T))
+        return miss <= min(rounding, 1e-3) + math.sqrt(rows) * (2 * refined.STORAGE if is_single else refined.ZERO)
 
     @cached_property
     def leverage(self) -> Floats:
         """The hat matrix's diagonal. It sums to the rank, or with ridge to the effective degrees of freedom."""
-        return self._rows.as_given(np.pad(self._system.leverage(), (0, len(self._rows.X) - len(self._y))))
+        return self._rows.as_given(np.pad(self._solved.leverage(self._count), (0, len(self._rows.X) - self._count)))
 
-    @cached_property
-    def _covariance_root(self) -> Floats:
+    def _covariance_roots(self) -> Iterable[Floats]:
         if not self.df_resid:
-            return np.full((len(self.coef), 1), np.nan)
-        return self._system.covariance_root(self._misses.norm / math.sqrt(self.df_resid))
+            return [np.full((1, len(self.coef)), np.nan)]
+        return self._solved.covariance_roots(self._residuals.norm / math.sqrt(self.df_resid), self._count)
 
     @cached_property
     def covariance(self) -> Floats:
         """Of θ̂: σ²G⁻¹ for G = XᵀWX, with the pseudoinverse if rank-deficient, and σ²A⁻¹GA⁻¹ for A = G + λI."""
+        root = np.vstack(list(self._covariance_roots()))
         with np.errstate(over="ignore"):  # as in `sigma2`, a square that is too large is inf
-            return self._covariance_root @ self._covariance_root.T
+            return root.T @ root
 
     @cached_property
     def stderr(self) -> Floats:
-        return lengths(self._covariance_root)
+        return reduce(np.hypot, (lengths(block.T) for block in self._covariance_roots()))
 
     @cached_property
     def tvalues(self) -> Floats:
@@ -185,9 +225,17 @@ class Fit:
         """A row for each coefficient, with the ends of its 1 − alpha confidence interval."""
         return inference.intervals(self.coef, self.stderr, self.df_resid, alpha)
 
+    def _noise(self) -> Noise | None:
+        """What this fit keeps and the estimator would drop, if anything."""
+        if self._system.tol is not None or self._system.ridge or not self.rank:
+            return None
+        rank, columns = self._geometry.without_noise(self._system)
+        suspects = set(self._named(columns)).difference(self.dependent_columns)
+        return Noise(rank, [c for c in self._named(columns) if c in suspects]) if rank < self.rank else None
+
     def _printout(self) -> Printout:
-        ridge, dropped = self._system.ridge * self._unit * self._unit, len(self._rows.X) - len(self._y)
-        return describe(self, len(self._y), ridge, self._weights is not None, dropped)
+        ridge = self._system.ridge * self._unit * self._unit
+        return describe(self, self._count, ridge, self._is_weighted, len(self._rows.X) - self._count, self._noise())
 
     def __repr__(self) -> str:
         return self._printout().as_text()

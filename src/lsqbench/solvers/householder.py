@@ -8,10 +8,10 @@ import numpy as np
 
 from lsqbench.errors import BreakdownError, overflow
 from lsqbench.inputs import Floats, require_finite_problem
+from lsqbench.kernels.factor import factor, triangle_of
 from lsqbench.kernels.plain import triangularise
 from lsqbench.kernels.triangular import back_substitute
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.factor import factor, triangle_of
 
 
 def tiled(X: Floats, y: Floats) -> Answer:

@@ -8,8 +8,9 @@ import numpy as np
 
 from lsqbench.inputs import Floats
 from lsqbench.kernels.residuals import OWN
+from lsqbench.kernels.scaling import times_power_of_two
+from lsqbench.refined.scaled import factored
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.refined.scaled import factored, times_power_of_two
 from lsqbench.solvers.square import solve_gram, solve_upper
 
 _MOST_STEPS = 20

@@ -21,7 +21,7 @@ from lsqbench.solvers import (
     seminormal,
 )
 from lsqbench.solvers.answer import Answer
-from lsqbench.solvers.refined import refined, refined_at_once
+from lsqbench.solvers.default import refined, refined_at_once
 from lsqbench.solvers.refined_plain import refined_plain
 from lsqbench.traits import Group, Law
 

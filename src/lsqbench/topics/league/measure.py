@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
+from lsqbench.kernels.threads import one_thread
 from lsqbench.measure.experiment import Experiment, Measurement, Option
 from lsqbench.measure.scoring import Judge
 from lsqbench.measure.study import Study
@@ -15,7 +16,6 @@ from lsqbench.measure.timing import Stopwatch
 from lsqbench.measure.trials import Setting
 from lsqbench.metrics import error_as_digits
 from lsqbench.problems.families import FAMILIES, most_columns
-from lsqbench.solvers.threads import one_thread
 from lsqbench.topics.league import HALF_RANK, LEAGUE, WIDE, Match, Scored
 
 _SHAPES = ((60, 8), (1500, 20))

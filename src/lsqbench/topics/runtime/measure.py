@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lsqbench.kernels.threads import most_threads
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.experiment import Experiment, Measurement, Option, first_dtype_only
 from lsqbench.measure.study import Study
@@ -9,7 +10,6 @@ from lsqbench.measure.timing import Stopwatch
 from lsqbench.problems.generate import make_problem
 from lsqbench.results.scores import Status
 from lsqbench.solvers import solve
-from lsqbench.solvers.threads import most_threads
 from lsqbench.topics.runtime import RUNTIME, Runtime, Sweep
 from lsqbench.traits import Group
 

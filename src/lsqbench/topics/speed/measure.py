@@ -8,6 +8,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lsqbench.inputs import Floats
+from lsqbench.kernels.factor import weighed
+from lsqbench.kernels.threads import most_threads, thread_limit
 from lsqbench.loading import names_code
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.experiment import Experiment, Measurement, Option
@@ -18,10 +20,8 @@ from lsqbench.regression.lstsq import lstsq
 from lsqbench.solvers import normal_equations, solve
 from lsqbench.solvers.answer import Answer
 from lsqbench.solvers.external import named_solvers
-from lsqbench.solvers.factor import weighed
 from lsqbench.solvers.lapack_routes import route_settings
 from lsqbench.solvers.registry import SOLVERS, Solver
-from lsqbench.solvers.threads import most_threads, thread_limit
 from lsqbench.topics.speed import KINDS_RACE, LAYERS, SPEED, Heat, Lap, Layers, Task
 from lsqbench.topics.speed.kinds import KINDS
 

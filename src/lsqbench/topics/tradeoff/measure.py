@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from lsqbench.kernels.threads import most_threads
 from lsqbench.measure.experiment import Experiment, Measurement, Option
 from lsqbench.measure.scoring import Judge
 from lsqbench.measure.study import Study
 from lsqbench.measure.timing import Stopwatch
 from lsqbench.problems.generate import make_problem
 from lsqbench.results.schema import narrowed
-from lsqbench.solvers.threads import most_threads
 from lsqbench.topics.tradeoff import FAMILY, TRADEOFF, TimedScore
 
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Flags, Floats
-from lsqbench.kernels.correction import PROGRESS, Progress, assess, widen
+from lsqbench.kernels.correction import PROGRESS, Progress, bound_errors, decide, widen
+from lsqbench.kernels.passes import Matrix, Pass
 from lsqbench.kernels.residuals import SKIP
 from lsqbench.kernels.stopping import AIM, DONE, GO_ON, WIDEN, WORD_COUNTS
-from lsqbench.solvers.refined.passes import Matrix, Pass
-from lsqbench.solvers.refined.steering import Steering
+from lsqbench.refined.preconditioner import Preconditioner
 
 Sweep = Callable[[Floats, Flags], Pass]  # from the words of each θ, and which are going on
 Goal = Callable[[Floats, Pass, Progress], Floats]  # the ‖Re‖ at which each θ is good enough
@@ -24,30 +24,34 @@ Goal = Callable[[Floats, Pass, Progress], Floats]  # the ‖Re‖ at which each 
 class Refined(NamedTuple):
     """For each right-hand side."""
 
-    thetas: Floats  # words, then a spare row
+    words: Floats  # of θ
     bounds: Floats  # on ‖Re‖. It misses the goal if even the most words cannot reach that, and is inf if steps stalled
     least: Floats  # ‖r‖ at the solution; zero if it cannot be told from zero
+    share_of_goal: Floats  # the bound over the goal, and at most one
 
 
-def refine(steering: Steering, thetas: Floats, sweep: Sweep, goal: Goal, chosen: Flags | None = None) -> Refined:
-    """Improve each θ, or each `chosen` one, in place until it needs more words."""
-    progress, inverse_norm, shrinkage = np.zeros(len(thetas), PROGRESS), steering.inverse_norm, steering.shrinkage
+def refine(preconditioner: Preconditioner, thetas: Floats, sweep: Sweep, goal: Goal) -> Refined:
+    """Improve each θ, which has a spare row after its words, in place until it needs more words."""
+    progress = np.zeros(len(thetas), PROGRESS)
     verdicts = progress["verdict"]
-    if chosen is not None:
-        verdicts[~chosen] = DONE
+    wanted = np.zeros(len(thetas))
+    inverse_norm = preconditioner.inverse_norm
     while True:
-        count, going = thetas.shape[1] - 1, True
-        while going:
-            found = sweep(thetas[:, :count], verdicts == GO_ON)
-            steering.correct(found.gradients, thetas, progress)
-            going = bool(
-                assess(thetas, found.squares, goal(thetas, found, progress), inverse_norm, shrinkage, progress)
-            )
+        count = thetas.shape[1] - 1
+        while (going := verdicts == GO_ON).any():
+            found = sweep(thetas[:, :count], going)
+            preconditioner.correct(found.gradients, thetas, progress)
+            bound_errors(thetas, found.squares, inverse_norm, preconditioner.shrinkage, progress)
+            np.copyto(wanted, goal(thetas, found, progress), where=going)
+            decide(wanted, count, progress)
         if WIDEN not in verdicts:
-            return Refined(thetas, np.where(verdicts == DONE, progress["bound"], np.inf), progress["least"])
+            break
         wider = np.empty((len(thetas), WORD_COUNTS[WORD_COUNTS.index(count) + 1] + 1, thetas.shape[2]))
         widen(thetas, wider, inverse_norm, progress)
         thetas = wider
+    bounds = np.where(verdicts == DONE, progress["bound"], np.inf)
+    shares = np.divide(bounds, wanted, out=np.sign(bounds), where=bounds < wanted)
+    return Refined(thetas[:, :-1], bounds, progress["least"], shares)
 
 
 def towards(matrix: Matrix, targets: Exponents) -> Sweep:
@@ -57,7 +61,7 @@ def towards(matrix: Matrix, targets: Exponents) -> Sweep:
 
 def regress(
     matrix: Matrix,
-    steering: Steering,
+    preconditioner: Preconditioner,
     targets: Exponents,
     projected: Floats,
     bits: Exponents | int,
@@ -67,15 +71,16 @@ def regress(
 
     If `rough`, a target that turns out to have a residual needs an error only far below that.
     """
-    inverse_norm, share = steering.inverse_norm, np.ldexp(AIM, -np.asarray(bits, np.int32))
+    inverse_norm = preconditioner.inverse_norm
+    share = np.ldexp(AIM, -np.asarray(bits, np.int32))
 
     def goal(thetas: Floats, _: Pass, progress: Progress) -> Floats:
         wanted = share * np.abs(thetas[:, 0]).max(axis=1) / inverse_norm
         return np.maximum(wanted, progress["least"] / inverse_norm * 2.0**-10) if rough else wanted
 
-    thetas, bounds, least = refine(steering, steering.first_guesses(projected), towards(matrix, targets), goal)
+    found = refine(preconditioner, preconditioner.first_guesses(projected), towards(matrix, targets), goal)
     # An exact zero must be one here: in other units, noise in its place could outweigh all else.
-    return Refined(without_noise(thetas, bounds * inverse_norm), bounds, least)
+    return found._replace(words=without_noise(found.words, found.bounds * inverse_norm))
 
 
 def without_noise(words: Floats, bounds: Floats) -> Floats:

@@ -13,17 +13,17 @@ import numpy as np
 from lsqbench.inputs import Floats
 from lsqbench.kernels import stopping
 from lsqbench.kernels.correction import Progress, add_steps, first_guesses, solve_steps
+from lsqbench.kernels.factor import damped, triangle_by_blocks
+from lsqbench.kernels.passes import Matrix, in_words
+from lsqbench.kernels.scaling import length_of, lengths
 from lsqbench.kernels.stopping import U
 from lsqbench.kernels.triangular import back_substitute, inverse_norm
-from lsqbench.solvers.factor import damped, triangle_by_blocks
-from lsqbench.solvers.refined.passes import Matrix, in_words
-from lsqbench.solvers.refined.scaled import length_of, lengths
 
-STEERS_BELOW = 2e14  # `inverse_norm`, with its margin, at which a step still gains two digits
-_MOST_ROUNDS = 4  # for κ up to about 1e65
+CONVERGES_BELOW = 2e14  # `inverse_norm`, with its margin, at which a step still gains two digits
+_MOST_ROUNDS = 11  # for κ past 1e150, the most that weights can add
 
 
-class Steering(NamedTuple):
+class Preconditioner(NamedTuple):
     """XW = QR. Without W, X = QR."""
 
     R: Floats
@@ -31,7 +31,7 @@ class Steering(NamedTuple):
     W: Floats | None = None  # columns × words × rows
 
     @classmethod
-    def by(cls, R: Floats, W: Floats | None = None) -> "Steering":
+    def by(cls, R: Floats, W: Floats | None = None) -> "Preconditioner":
         return cls(R, inverse_norm(R), W)
 
     @property
@@ -70,7 +70,7 @@ class Steering(NamedTuple):
         """The same, in as many words as it takes for its product with X to have 13 digits."""
         columns = _inverse(self.R)
         size = lengths(columns).max() * (1.0 if self.W is None else lengths(self.W[:, 0]).max())
-        count = 2 if size < 1e17 else 3 if size < 1e32 else 5
+        count = 2 if size < 1e17 else 3 if size < 1e32 else 5 if size < 1e60 else 24
         return in_words(columns, count) if self.W is None else _times(self.W, columns, count)
 
 
@@ -89,13 +89,15 @@ def product_triangle(matrix: Matrix, W: Floats) -> Floats:
     return triangle_by_blocks(lambda rows: matrix.on_rows(rows).times(W, 1)[:, 0].T, len(matrix.X), len(W))
 
 
-def steering_for(matrix: Matrix, steering: Steering) -> Steering | None:
-    """`steering` itself if it will do. None if the columns are dependent, or as good as."""
+def preconditioner_for(matrix: Matrix, preconditioner: Preconditioner) -> Preconditioner | None:
+    """`preconditioner` itself if it will do. None if the columns are dependent, or as good as."""
     for _ in range(_MOST_ROUNDS):
-        if steering.R_inverse_norm < (STEERS_BELOW if steering.W is None else STEERS_BELOW / 1000):
-            return steering
+        if preconditioner.R_inverse_norm < (CONVERGES_BELOW if preconditioner.W is None else CONVERGES_BELOW / 1000):
+            return preconditioner
         # What R holds below its own rounding errors is noise, and may be singular.
-        cols = steering.R.shape[1]
-        W = steering._replace(R=damped(steering.R[:cols], np.full(cols, 4 * U * math.sqrt(cols)))).precise_inverse()
-        steering = Steering.by(product_triangle(matrix, W), W)
-    return steering if steering.R_inverse_norm < STEERS_BELOW else None
+        cols = preconditioner.R.shape[1]
+        W = preconditioner._replace(
+            R=damped(preconditioner.R[:cols], np.full(cols, 4 * U * math.sqrt(cols)))
+        ).precise_inverse()
+        preconditioner = Preconditioner.by(product_triangle(matrix, W), W)
+    return preconditioner if preconditioner.R_inverse_norm < CONVERGES_BELOW else None

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
+from lsqbench.kernels.factor import weights_of
 from lsqbench.kernels.residuals import OWN, SKIP, ZEROS, compiled_pass
-from lsqbench.solvers.factor import weights_of
-from lsqbench.solvers.threads import in_shares, row_shares, side_by_side
+from lsqbench.kernels.threads import in_shares, row_shares, side_by_side
 
 THREAD_WORK = 250_000  # terms of a two-word pass that repay the waking of a thread
 _BATCH = 64  # columns of Y that meet each tile of X while it is in the cache

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from lsqbench.inputs import FLOAT64, Floats, largest_magnitudes, require_finite_problem
 from lsqbench.kernels.team import team_task
+from lsqbench.kernels.threads import in_shares, row_shares, side_by_side, thread_limit
 from lsqbench.kernels.tiled import absorber, in_safe_range
-from lsqbench.solvers.threads import in_shares, row_shares, side_by_side, thread_limit
 
 # Rounding errors add up from tile to tile. Longer runs of rows are halved and merged as a tree.
 LEAF_ROWS = 2**16

@@ -1,0 +1,35 @@
+"""Lengths and powers of two, safe over the whole range of float64."""
+
+import numpy as np
+
+from lsqbench.inputs import FLOAT64, Exponents, Floats
+from lsqbench.kernels.triangular import row_lengths
+
+
+def times_power_of_two(values: Floats, exponents: Exponents) -> Floats:
+    """In float64. What overflows is infinite."""
+    with np.errstate(over="ignore"):
+        return np.ldexp(values, exponents.astype(np.int32), dtype=np.float64)
+
+
+def exponents_of(values: Floats) -> Exponents:
+    return np.frexp(values)[1].astype(np.int64)
+
+
+def lengths(A: Floats) -> Floats:
+    """Of each row, in float64, free of overflow and underflow."""
+    if A.flags.carray and A.dtype is FLOAT64:
+        row_lengths(A, found := np.empty(len(A)))
+        return found
+    squares = np.einsum("ij,ij->i", A, A, dtype=np.float64)
+    found = np.sqrt(squares)
+    unsafe = ~((squares > 1e-280) & (squares < 1e280))
+    if unsafe.any():
+        with np.errstate(over="ignore"):
+            found[unsafe] = np.hypot.reduce(A[unsafe], axis=1, initial=0.0, dtype=np.float64)
+    return found
+
+
+def length_of(A: Floats) -> float:
+    """Of all entries. `numpy.linalg.norm` would wake BLAS's threads, which then spin on the cores that ours need."""
+    return float(lengths(A.reshape(1, -1))[0])

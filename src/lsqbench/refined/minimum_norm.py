@@ -1,0 +1,183 @@
+"""The shortest θ with Aθ = b, for A with independent rows: θ = Aᵀw, where AAᵀw = b.
+
+This is the wide problem, and also what is left of a rank-deficient one. A pass over Aᵀ with w for
+its coefficients and zero for its target gives −θ as its residual and −Aθ as its gradient.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqbench.inputs import Exponents, Flags, Floats, largest_magnitudes
+from lsqbench.kernels.compensated import distil_each, two_sum
+from lsqbench.kernels.correction import PROGRESS
+from lsqbench.kernels.factor import BLOCK_ENTRIES
+from lsqbench.kernels.passes import Matrix, Pass, in_words
+from lsqbench.kernels.residuals import HEADROOM, SKIP, ZEROS
+from lsqbench.kernels.scaling import exponents_of, times_power_of_two
+from lsqbench.kernels.stopping import AIM
+from lsqbench.refined.iteration import refine, without_noise
+from lsqbench.refined.preconditioner import Preconditioner, preconditioner_for
+from lsqbench.refined.scaled import factored
+
+_ABSENT = -(2**20)
+_TWO_WORDS = 2.0**-98  # the relative error of a sum of products of two-word numbers
+
+
+def precision_of(errors: Floats, share_of_goal: Floats, bits: int, size: int) -> Floats:
+    """Of a θ with these `errors` of its own, if A and b have errors of this share of what `bits` asked of them."""
+    return errors + 4 * math.sqrt(size) * math.ldexp(AIM, -bits) * share_of_goal
+
+
+def _top_exponents(values: Floats, shifts: Exponents) -> Exponents:
+    """Of the largest entry in each row of values·2^shifts."""
+    return np.where(values != 0, exponents_of(values) + shifts, _ABSENT).max(axis=1)
+
+
+class Equations(NamedTuple):
+    transposed: Matrix  # Aᵀ, with row i of A divided by 2^exponents[i]: that changes neither θ nor its norm
+    exponents: Exponents
+    preconditioner: Preconditioner
+    sizes: Floats  # of A's columns, the largest one
+
+    @classmethod
+    def from_words(cls, words: Floats, units: Exponents, scaled: bool = True) -> "Equations | None":
+        """A is the sum of `words`, with column j about 2^units[j] long. None if its rows look dependent.
+
+        If `scaled`, the words have each column divided by that.
+        """
+        return cls.from_rows(lambda run: words[:, run], words.shape[:2], units * scaled, units - units.max())
+
+    @classmethod
+    def from_rows(
+        cls, words_of: Callable[[slice], Floats], shape: tuple[int, ...], shifts: Exponents, sizes: Exponents
+    ) -> "Equations | None":
+        """The same for words × rows of this `shape`, which are made a few rows at a time, within the cache.
+
+        Column j is multiplied by 2^shifts[j], and an error in its coefficient counts 2^sizes[j] times.
+        """
+        count, rows = shape
+        height = max(1, BLOCK_ENTRIES // len(shifts))
+        layers = np.empty((count, rows, len(shifts)))
+        exponents = np.empty(rows, np.int64)
+        for first in range(0, rows, height):
+            run = slice(first, first + height)
+            words = words_of(run)
+            exponents[run] = _top_exponents(words[0], shifts)
+            layers[:, run] = times_power_of_two(words, shifts - exponents[run, None])
+        top = factored(layers[0].T, layers[0, :0].T)
+        transposed = Matrix.of(layers.reshape(count * rows, -1).T, np.tile(top.matrix.scales, count), count)
+        preconditioner = preconditioner_for(transposed, Preconditioner.by(top.R))
+        if preconditioner is None:
+            return None
+        return cls(transposed, exponents + top.exponents, preconditioner, times_power_of_two(np.ones(1), sizes))
+
+    @property
+    def inverse_norm(self) -> float:
+        return self.preconditioner.inverse_norm
+
+    def solve(self, b: Floats, exponents: Exponents, bits: int) -> tuple[Floats, Floats]:
+        """θ's two words and a bound on its relative error, for each b·2^exponent, given in words.
+
+        It aims at `bits` more bits than float64 has.
+        """
+        shifts = (_top_exponents(b[:, 0], -self.exponents) - HEADROOM).clip(-(2**15))
+        b = times_power_of_two(b, -self.exponents - shifts[:, None, None])
+        aim = math.ldexp(AIM, -bits)
+
+        def sweep(w: Floats, going: Flags) -> Pass:
+            found = self.transposed.sweep(w, np.where(going, ZEROS, SKIP), residuals=1)
+            return found._replace(gradients=np.hstack([b, found.gradients]))
+
+        w = self.preconditioner.first_guesses(np.zeros_like(b[:, 0]))
+        self.preconditioner.correct(b.copy(), w, np.zeros(len(b), PROGRESS))
+        # ‖Re‖ for the error e in w is θ's own error.
+        w, bounds, _, _ = refine(self.preconditioner, w, sweep, lambda _, now, __: aim * self._reaches(now.residuals))
+        thetas = self._thetas(w)
+        reaches = self._reaches(thetas)
+        errors = np.where(bounds > 0, np.inf, 0.0)
+        np.divide(2 * bounds, reaches, out=errors, where=reaches > bounds)
+        return times_power_of_two(without_noise(thetas, bounds), (shifts + exponents)[:, None, None]), errors
+
+    def _thetas(self, w: Floats) -> Floats:
+        """Aᵀw, each in as many words as it has: its bits must not depend on what the other sides needed."""
+        if w.shape[1] == 2:
+            return self.transposed.times(w)
+        thetas = np.zeros((len(w), 2, len(self.sizes)))
+        counts = np.select([w[:, start:].any(axis=(1, 2)) for start in (5, 3, 2)], [w.shape[1], 5, 3], 2)
+        for count in set(counts.tolist()):
+            thetas[counts == count] = self.transposed.times(w[counts == count, :count], 2)
+        return thetas
+
+    def _reaches(self, thetas: Floats) -> Floats:
+        """The error in θ that would leave no digit, plain or weighted by column size."""
+        return (np.abs(thetas[:, 0]) * self.sizes).max(axis=1) / 2
+
+
+class Differences(NamedTuple):
+    """The same when A's first column is an intercept's, whose coefficient is spared the norm.
+
+    That column is one power of two in every row, or in only one. Taking one equation from the others removes it.
+    In two words this is exact, unlike centring.
+    """
+
+    equations: Equations | None  # None if there is only that one
+    pivot: int  # its place
+    is_subtracted: bool  # False if no other equation has the intercept
+    row: Matrix  # that equation without the intercept, in scaled units
+    units: Exponents  # of A's columns, where the intercept's is that of its entries
+
+    @classmethod
+    def from_words(cls, words: Floats, units: Exponents, scaled: bool = True) -> "Differences | None":
+        """Where the intercept is in every row and an entry has a second word, the rest of its column must be zero."""
+        has_intercept = words[0, :, 0] != 0
+        # A large row would swamp the others.
+        pivot = int(np.where(has_intercept, largest_magnitudes(words[0, :, 1:].T), np.inf).argmin())
+        others = np.delete(np.arange(words.shape[1]), pivot)
+        is_subtracted = bool(has_intercept[others].any())
+        shifts = units * scaled
+        units = np.append(shifts[0] + exponents_of(words[0, pivot, 0]) - 1, units[1:])
+        row = words[:, [pivot], 1:]
+
+        def without_intercept(run: slice) -> Floats:
+            own = words[:, others[run], 1:]
+            if not is_subtracted:
+                return own
+            high, low = two_sum(own[0].astype(np.float64, copy=False), -row[0])
+            return np.array([high, low + (own[1] - row[1]) if len(own) > 1 else low])
+
+        equations = None
+        if len(others):
+            closer = units.max() - units[0] + len(units).bit_length()  # the intercept comes from θ, and may cancel
+            shape = (2 if is_subtracted else len(words), len(others))
+            equations = Equations.from_rows(without_intercept, shape, shifts[1:], units[1:] - units[1:].max() - closer)
+            if equations is None:
+                return None
+        return cls(
+            equations, pivot, is_subtracted, Matrix.in_layers(times_power_of_two(row, (shifts - units)[1:])), units
+        )
+
+    @property
+    def inverse_norm(self) -> float:
+        return 1.0 if self.equations is None else self.equations.inverse_norm
+
+    @np.errstate(all="ignore")
+    def solve(self, b: Floats, exponents: Exponents, bits: int) -> tuple[Floats, Floats]:
+        b = in_words(b, max(b.shape[1], 2))
+        others = np.delete(b, self.pivot, axis=2)
+        b = b[:, :, [self.pivot]]
+        thetas = np.zeros((len(b), 2, len(self.units) - 1))
+        errors = np.zeros(len(b))
+        if self.equations is not None:
+            if self.is_subtracted:
+                others = np.hstack([others, np.broadcast_to(-b, others.shape)])
+                distil_each(others, b.shape[1])
+            thetas, errors = self.equations.solve(others, exponents, bits)
+        terms = times_power_of_two(thetas, self.units[1:] - exponents[:, None, None])
+        fitted = self.row.times(terms)
+        high, low = two_sum(b[:, :1], -fitted[:, :1])
+        intercepts = np.hstack(two_sum(high, low + (b[:, 1:2] - fitted[:, 1:])))
+        intercepts = without_noise(intercepts, _TWO_WORDS * np.abs(terms[:, 0]).sum(axis=1))
+        return np.dstack([times_power_of_two(intercepts, exponents[:, None, None] - self.units[0]), thetas]), errors

@@ -1,0 +1,259 @@
+"""The rank rule: which directions of X are zero, which are doubtful, and which of those the data bear out.
+
+1. Heavy rows are scaled down, and columns get length one. A singular value under `ZERO`·σ₁ is zero.
+2. A direction is doubtful if float32's rounding explains it, or if it lies under `tol`·σ₁ and behind a `GAP`.
+3. Where `tol` is given, a column is also doubtful if it is `TINY` and under `tol` of the longest.
+4. A doubtful column is kept if it fits y better than `CHANCE` would. With no gap, all are kept if they halve the
+   residual. Each column of Y decides alone.
+
+Every constant of the rule is here, and docs/refined.md has examples. Matrices are stored by columns.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqbench.inputs import Exponents, Flags, Floats
+from lsqbench.kernels.jit import allocating, allocating_part, helper, kernel, part
+from lsqbench.kernels.pivoted import (
+    TIE,
+    Pivoting,
+    add_multiple,
+    add_pivots,
+    dot,
+    largest_singular_value,
+    new_pivoting,
+    peel,
+)
+from lsqbench.kernels.rows import RANGE
+from lsqbench.kernels.stopping import U
+from lsqbench.kernels.triangular import MARGIN, length
+
+ZERO = 1e-14  # what the rounding errors of QR, or of data saved with 15 digits, could explain
+STORAGE = 8 * 2.0**-24  # what rounding to float32 could, with a few operations before it
+GAP = 1e4  # powers of a variable fade by smaller steps than this, and they are no noise
+TINY = 1e-6  # root mean square. Without it, a column of nanoseconds would make every other look like noise
+CHANCE = 1e-3  # how often noise may pass for an effect, over all doubtful columns together
+ESTIMATOR_TOL = 1e-6  # scikit-learn's
+
+HEAVY_BITS = 4  # a row is heavy if even its smallest entry outweighs an ordinary row by this much
+JUMP_BITS = 10  # or if its largest outweighs the next row by this much, and few rows are like it
+WEIGHT_RANGE = 1e6  # weights count this far from their median. Further off, they would hide the light rows
+
+
+def numpys_tol(rows: int, cols: int) -> float:
+    """Twice the cutoff of `numpy.linalg.lstsq`, since its columns do not have length one."""
+    return 4 * U * max(rows, cols)
+
+
+@helper
+def faded_zero(rows: int, cols: int) -> float:
+    """What stands in for `ZERO`·σ₁ in a spectrum with no gap, where a smooth y has a real share in every direction.
+
+    It lies under NumPy's cutoff, so that no fit is lost by switching, and over the errors of a small QR.
+    """
+    return min(U * max(rows, cols, 8), ZERO)
+
+
+class Tolerances(NamedTuple):
+    gap: float  # relative singular value under which a direction behind a gap is doubtful
+    tiny: float  # relative length under which a tiny column is
+    spared: int  # 1 if the first column is an intercept. Both tolerances then apply to the centred columns
+
+
+def tolerances(tol: float | None, rows: int, cols: int, intercept: bool) -> Tolerances:
+    """With no `tol`, the numbers count as stored. But centring a wide X always leaves a direction of noise."""
+    if tol is None:
+        return Tolerances(numpys_tol(rows, cols) if rows < cols else 0.0, 0.0, int(intercept))
+    return Tolerances(tol, tol, int(intercept))
+
+
+def clear_below(limits: Tolerances, size: int, any_single: bool) -> float:
+    """The `inverse_norm` of a size × size triangle under which no direction is zero or doubtful."""
+    level = max(max(ZERO, limits.gap) * math.sqrt(size), STORAGE * any_single)  # σ₁ is at most that root
+    return MARGIN / (2 * level)
+
+
+def tempered(weights: Floats) -> Floats:
+    """The weights by which the rank, and the harm of rounding θ, are judged. Their median is one."""
+    return np.clip(weights / np.median(weights), 1 / WEIGHT_RANGE, WEIGHT_RANGE)
+
+
+@kernel
+def ordinary_row(counts: Exponents, solid: int, cols: int) -> tuple[int, bool]:
+    """From a `row_survey`: the exponent down to which larger rows are scaled, and whether any of them is heavy.
+
+    It is the median row's, or lower if it takes that to have as many rows as columns. Lighter rows are
+    never scaled up: after centring, they hold only rounding errors.
+    """
+    rows = 0
+    for size in range(len(counts)):
+        rows += counts[size]
+    above = 0
+    previous = RANGE
+    jumps = False
+    for size in range(len(counts) - 1, -1, -1):
+        if counts[size]:
+            jumps |= 0 < above <= cols and previous >= size + JUMP_BITS
+            above += counts[size]
+            previous = size
+            if 2 * above > rows and (above >= cols or rows < cols):
+                break
+    return previous - RANGE, jumps or solid >= previous + HEAVY_BITS
+
+
+@kernel
+def find_tiny(A: Floats, units: Exponents, rows: int, limits: Tolerances, tiny: Flags) -> bool:
+    """Mark the columns that may be nothing but rounding errors, and return whether there is one.
+
+    Column j of the triangle A is in units of 2^units[j].
+    """
+    longest = 0.0
+    for j in range(len(tiny) if limits.tiny else 0):
+        longest = max(longest, math.ldexp(length(A[j, limits.spared :]), units[j]))
+    bound = min(limits.tiny * longest, TINY * math.sqrt(rows))
+    found = False
+    for j in range(len(tiny)):
+        tiny[j] = bound > 0 and j >= limits.spared and math.ldexp(length(A[j, limits.spared :]), units[j]) < bound
+        found |= tiny[j]
+    return found
+
+
+class Spectrum(NamedTuple):
+    """The basis is in three runs: sound columns, doubtful ones, and tiny ones."""
+
+    sound: int
+    first_tiny: int
+    rank: int
+    has_gap: bool  # between the sound and the doubtful
+    fades: bool  # the singular values run down into the rounding errors, with no gap before the zeros
+
+
+@part
+def _unit_lengths(A: Floats, top: int, tiny: Flags, sizes: Floats) -> None:
+    """Columns that are tiny or zero get an infinite size, which leaves them out."""
+    for j in range(len(sizes)):
+        size = length(A[j, top:])
+        sizes[j] = size if size > 0 and not tiny[j] else math.inf
+
+
+@part
+def _without_zeros(
+    work: Pivoting, rank: int, spared: int, sizes: Floats, level: float, units: Exponents, values: Floats
+) -> int:
+    for j in range(len(sizes)):
+        work.floors[j] = level * sizes[j]
+    if rank < spared:  # the intercept is the first pivot
+        work.floors[0] *= 2.0**-60
+    found = add_pivots(work, rank, len(work.basis), TIE, units)
+    return peel(work, found, max(rank, spared), sizes, level, values)
+
+
+@allocating_part
+def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits: Tolerances) -> Spectrum:
+    """Steps 1 to 3, on columns whose heavy rows are scaled down. `single` marks those that were stored as float32."""
+    A = work.A
+    cols = len(tiny)
+    spared = limits.spared
+    sizes = np.empty(cols)
+    values = np.empty(len(work.basis))
+    narrowing = math.sqrt(len(work.basis) / cols)  # a basis has a smaller σ₁ than a wide X
+
+    _unit_lengths(A, 0, tiny, sizes)
+    largest = max(narrowing * largest_singular_value(work, 0, sizes), 1.0)
+    first_tiny = _without_zeros(work, 0, spared, sizes, ZERO * largest, units, values)
+    fades = False
+    if (
+        0 < first_tiny < len(work.basis) and values[first_tiny - 1] < 100 * ZERO * largest
+    ):  # only an exact dependency leaves a gap here
+        fades = values[first_tiny - 1] < 5 * ZERO * largest
+        for j in range(cols):
+            fades |= length(A[j, first_tiny:]) > 20 * U * largest * sizes[j]
+
+    sound = first_tiny
+    has_gap = True
+    any_single = False
+    for j in range(cols):
+        any_single |= single[j]
+        sizes[j] *= 1.0 if single[j] else ZERO / STORAGE
+    if any_single:
+        sound = peel(work, sound, spared, sizes, STORAGE, values)
+        has_gap = sound in (0, first_tiny) or values[sound - 1] >= GAP * values[sound]
+
+    if limits.gap > ZERO:
+        _unit_lengths(A, spared, tiny, sizes)
+        level = limits.gap * max(narrowing * largest_singular_value(work, spared, sizes), 1.0)
+        if spared:
+            sizes[0] = 2.0**-60 * abs(A[0, 0])  # so heavy that it leaves the singular values of the centred columns
+        for k in range(max(peel(work, sound, spared, sizes, level, values), 1), sound):
+            if values[k - 1] >= GAP * values[k]:
+                sound = k
+                has_gap = True
+                break
+
+    rank = first_tiny
+    any_tiny = False
+    for j in range(cols):
+        any_tiny |= tiny[j]
+        sizes[j] = length(A[j]) or math.inf
+    if any_tiny:
+        for j in range(cols):
+            work.floors[j] = ZERO * largest * sizes[j] if tiny[j] else math.inf
+        rank = add_pivots(work, rank, len(work.basis), TIE, units)
+    return Spectrum(sound, first_tiny, rank, has_gap, fades)
+
+
+@allocating_part
+def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, kept: Flags) -> None:
+    """Step 4, for one column of QᵀY whose height holds all of its residual. Marks the columns that stay."""
+    sound, first_tiny, rank, has_gap, _ = spectrum
+    count = rank - sound
+    block = np.empty((count + 1, count))  # what the sound columns leave of the doubtful ones, and of y
+    for k in range(count + 1):
+        column = work.A[work.basis[sound + k]] if k < count else y
+        for i in range(count):
+            block[k, i] = column[sound + i]
+    residual = length(y[rank:])
+    # Noise shrinks a squared residual by the share 1 − q with a probability under q^(freedom/2).
+    freedom = rows - rank
+    needed = residual * math.sqrt((count / CHANCE) ** (2 / freedom) - 1) if freedom > 0 else math.inf
+    rounding = ZERO * length(y)
+
+    while True:  # the best column first, so that one of noise gets no credit for what a real one fits
+        gain = max(needed, rounding)
+        best = -1
+        for k in range(count):
+            if not kept[work.basis[sound + k]] and abs(dot(block[k], block[count])) > gain * length(block[k]):
+                gain = abs(dot(block[k], block[count])) / length(block[k])
+                best = k
+        if best < 0:
+            break
+        kept[work.basis[sound + best]] = True
+        for k in range(count + 1):
+            if k != best:
+                add_multiple(block[k], -dot(block[k], block[best]) / dot(block[best], block[best]), block[best])
+
+    if not has_gap and length(block[count]) > max(math.sqrt(3) * residual, rounding):
+        for k in range(sound, first_tiny):
+            kept[work.basis[k]] = True
+
+
+@allocating
+def apply_rule(
+    A: Floats, units: Exponents, rows: int, single: Flags, limits: Tolerances, tiny: Flags, kept: Flags
+) -> Spectrum:
+    """The whole rule on the triangle of [X Y], which it overwrites. `kept` has a row of False for each side.
+
+    Where A holds no Y, the doubtful columns are dropped untested.
+    """
+    cols = len(tiny)
+    work = new_pivoting(A, cols)
+    find_tiny(A, units, rows, limits, tiny)
+    spectrum = examine(work, units, tiny, single, limits)
+    for side in range(len(kept)):
+        for k in range(spectrum.sound):
+            kept[side, work.basis[k]] = True
+        if spectrum.sound < spectrum.rank and len(A) > cols:
+            keep_what_matters(work, spectrum, A[cols + side], rows, kept[side])
+    return spectrum

@@ -1,0 +1,110 @@
+"""Small problems, and stacks of them, in one compiled call: between its steps, Python would take most of the time.
+
+The compiled code applies the same rank rule and the same tests as `strategy.py`, and so gets the same bits. It takes
+the common cases only, and leaves the rest to that module. It comes in tiers, each compiled when first needed.
+"""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from lsqbench.inputs import Floats
+from lsqbench.kernels.factor import LEAF_ROWS, batch_of_sides, threads_worth_waking
+from lsqbench.kernels.threads import in_shares, row_shares, side_by_side
+from lsqbench.refined import rank
+from lsqbench.refined.preconditioner import CONVERGES_BELOW
+from lsqbench.refined.small.batch import DETERMINED, FIRST_RESIDUAL, NEXT_TIER, RANK
+from lsqbench.refined.small.entry import TIERS, compiled
+from lsqbench.refined.solution import Factor, Solution, System
+
+_THREAD_WORK = 50_000  # entries of X, over all problems and sides, that repay the waking of a thread
+_FIXED_WORK = 500  # what a problem costs before its first entry
+_NO_NOTES, _NO_TRIANGLES = np.empty((0, 0)), np.empty((0, 0, 0))
+
+
+class _Solver:
+    """For one shape, precision and set of options."""
+
+    def __init__(
+        self, shape: tuple[int, int], types: tuple[Any, Any], single: bytes | None, intercept: bool, tol: float | None
+    ) -> None:
+        rows, cols = shape
+        flags = np.full(cols, types[0].itemsize == 4) if single is None else np.frombuffer(single, bool).copy()
+        limits = rank.tolerances(tol, rows, cols, intercept)
+        clear_below = min(rank.clear_below(limits, min(shape), flags.any()), CONVERGES_BELOW)
+        self._settings = (flags, *limits, clear_below, tol is not None)
+        self._kind = (*types, rows < cols)
+        self._cols = cols
+        self._take_tier(1)
+
+    def _take_tier(self, tier: int) -> None:
+        self._tier = tier
+        self._run = functools.partial(compiled(*self._kind, tier), (0,) * tier, *self._settings)
+
+    def solve(self, X: Floats, Y: Floats, notes: Floats, triangles: Floats) -> tuple[Floats, int]:
+        """A stack's coefficients and its largest rank, which is −1 if some sides are left with NaN in the first."""
+        problems, _, sides = Y.shape
+        coef = np.empty((problems, self._cols, sides), Y.dtype)
+        while True:
+            tier = self._tier
+            if problems == sides == 1:
+                found = self._run(X, Y, 0, 1, coef, notes, triangles)
+            else:
+                found = self._on_threads(X, Y, coef, notes, triangles)
+            if found >= 0 or NEXT_TIER not in coef[:, 0] or tier == TIERS:
+                return coef, found
+            self._take_tier(tier + 1)
+
+    def _on_threads(self, X: Floats, Y: Floats, coef: Floats, notes: Floats, triangles: Floats) -> int:
+        problems, rows, sides = Y.shape
+        batch = batch_of_sides(self._cols)
+        threads = problems * sides * (rows * self._cols + _FIXED_WORK) // _THREAD_WORK
+
+        def over(share: slice, threads: int = 1) -> list[int]:
+            def run(first: int) -> int:
+                last = min(first + batch, sides)
+                return self._run(X[share], Y[share], first, last, coef[share], notes[share], triangles[share])
+
+            return in_shares(run, range(0, sides, batch), threads)
+
+        if threads < 2 or problems == 1:
+            ranks = over(slice(None), threads)
+        else:
+            ranks = [
+                found for part in side_by_side(over, row_shares(problems, min(threads, problems))) for found in part
+            ]
+        return -1 if -1 in ranks else max(ranks)
+
+
+@functools.lru_cache(maxsize=256)
+def _solver(
+    shape: tuple[int, int], x_type: Any, y_type: Any, single: bytes | None, intercept: bool, tol: float | None
+) -> _Solver | None:
+    """None unless one thread would factor X, or its transpose, in one piece."""
+    if max(shape) > LEAF_ROWS or threads_worth_waking(max(shape), min(shape)) >= 2:
+        return None
+    if intercept and shape[0] < shape[1]:
+        return None
+    return _Solver(shape, (x_type, y_type), single, intercept, tol)
+
+
+def solve_stack(system: System, factor: bool = False) -> Solution | None:
+    """For an X and a Y with a leading axis, which the results then have too. None if the problems are not small.
+
+    Where a side is not solved its first coefficient is not finite, and the rank is −1.
+    """
+    X, Y, single, weights, intercept, ridge, tol = system
+    if weights is not None or ridge:
+        return None
+    solver = _solver(X.shape[1:], X.dtype, Y.dtype, None if single is None else single.tobytes(), intercept, tol)
+    if solver is None:
+        return None
+    if not factor:
+        return Solution(*solver.solve(X, Y, _NO_NOTES, _NO_TRIANGLES))
+    (problems, rows, sides), cols = Y.shape, X.shape[2]
+    notes = np.empty((problems, FIRST_RESIDUAL + sides))
+    triangles = np.empty((problems, cols + sides, cols)) if rows >= cols else _NO_TRIANGLES
+    coef, found = solver.solve(X, Y, notes, triangles)
+    kept = triangles if rows >= cols else None
+    return Solution(coef, found, Factor(notes[:, RANK], notes[:, DETERMINED], notes[:, FIRST_RESIDUAL:], kept))

@@ -1,0 +1,155 @@
+"""A few dependencies, taken out of a vector in two-word arithmetic.
+
+A dependency of X's columns is a null vector, and the shortest θ is any other with those projected out. One of its rows
+is a direction that y cannot be fitted in. Either way the error is bounded, so the result is kept only where it is
+sure to be that of `dependent.py` or `wide.py`.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lsqbench.inputs import Exponents, Flags, Floats
+from lsqbench.kernels import stopping
+from lsqbench.kernels.compensated import two_product, two_sum
+from lsqbench.kernels.jit import allocating_part, helper, part
+from lsqbench.kernels.pivoted import copy_of, triangularise_by
+from lsqbench.kernels.residuals import HEADROOM, new_room
+from lsqbench.kernels.triangular import length, solve_transposed
+from lsqbench.refined.dependencies import MOST_BLUR, NOISE_MARGIN, NOISE_SHARE
+from lsqbench.refined.preconditioner import CONVERGES_BELOW
+from lsqbench.refined.small.batch import Batch, inverse_norm_of, new_batch, refine
+
+SHARES = (2.0**-72, 2.0**-108)  # goals of refinement: the second is for a side whose rounding the first leaves in doubt
+TWO_WORDS = 2.0**-100  # the relative error of the arithmetic here
+MOST_WORK = 100_000  # dependencies squared, times their length
+
+
+@allocating_part
+def places(flags: Flags) -> Exponents:
+    found = np.empty(len(flags), np.int64)
+    count = 0
+    for j in range(len(flags)):
+        found[count] = j
+        count += flags[j]
+    return found[:count]
+
+
+@allocating_part
+def on_basis(whole: Batch, R: Floats, basis: Exponents, others: Exponents) -> Batch:
+    """From [R QᵀY] for all columns, which `whole` has the units of. The targets are Y's columns, then the others."""
+    cols = R.shape[1]
+    sides = len(R) - cols
+    rank = len(basis)
+    A = copy_of(R)
+    triangularise_by(A, basis)
+    fresh = new_batch(rank, max(sides + len(others), 1), 0)
+    for k in range(rank + sides + len(others)):
+        j = basis[k] if k < rank else cols + k - rank if k < rank + sides else others[k - rank - sides]
+        factor = 1.0
+        if k >= rank + sides:
+            fresh.targets[0, k - rank] = j
+            factor = 2.0**HEADROOM
+        for i in range(rank):
+            fresh.R[k, i] = factor * A[j, i]
+    return Batch(
+        fresh.R, whole.scales, whole.exponents, basis, fresh.targets, fresh.thetas, fresh.scratch, fresh.numbers, fresh.progress
+    )
+
+
+class NullSpace(NamedTuple):
+    vectors: Floats  # dependencies × 2 words × columns, in the user's units
+    noise: Floats  # dependencies × columns: the entries that were taken out of them
+    error: float  # of a dependency's coefficients in scaled units; inf if they were not found
+    miss: float  # how far the others are from the span of the basis
+    inverse_norm: float
+
+
+@allocating_part
+def find_null_space(batch: Batch, X: Floats, Y: Floats, others: Exponents, share: float, cleaned: bool) -> NullSpace:
+    """Regress Y and the others on the basis. If `cleaned`, entries that only fit rounding errors are taken out."""
+    basis = batch.basis
+    rank = len(basis)
+    vectors = np.zeros((len(others), 2, X.shape[1]))
+    noise = np.zeros((len(others), X.shape[1]))
+    inverse_norm = inverse_norm_of(batch)
+    if not inverse_norm < CONVERGES_BELOW:
+        return NullSpace(vectors, noise, math.inf, 0.0, inverse_norm)
+    if Y.shape[1] + len(others):
+        refine(batch, new_room(len(X), rank, len(batch.thetas), 2, batch.scales), X, Y, inverse_norm, 0.0, share)
+    error = 0.0
+    total_miss = 0.0
+    sensitivities = np.zeros(rank)
+    for k in range(len(others)):
+        state = batch.progress[Y.shape[1] + k]
+        C = batch.thetas[Y.shape[1] + k]
+        bound = state["bound"] * inverse_norm if state["verdict"] == stopping.DONE else math.inf
+        miss = state["least"]
+        if miss and not total_miss:
+            for i in range(rank):
+                for j in range(rank):
+                    C[2, j] = j == i
+                solve_transposed(batch.R, C[2])
+                sensitivities[i] = length(C[2])
+        error = max(error, bound)
+        total_miss += miss
+        largest = 0.0
+        for i in range(rank):
+            largest = max(largest, abs(C[0, i]))
+        vectors[k, 0, others[k]] = 1
+        for i in range(rank):
+            size = abs(C[0, i])
+            blur = miss * sensitivities[i]
+            is_noise = size < NOISE_MARGIN * blur
+            if size > bound and (size >= NOISE_SHARE * largest if is_noise else blur >= MOST_BLUR * 2.0**HEADROOM):
+                error = math.inf
+            factor = -batch.scales[basis[i]] / batch.scales[others[k]] * 2.0**-HEADROOM
+            if size > bound and is_noise and cleaned:
+                noise[k, basis[i]] = factor * C[0, i]
+            elif size > bound:
+                vectors[k, 0, basis[i]] = factor * C[0, i]
+                vectors[k, 1, basis[i]] = factor * C[1, i]
+    return NullSpace(vectors, noise, error * 2.0**-HEADROOM, total_miss * 2.0**-HEADROOM, inverse_norm)
+
+
+@helper
+def _plus_product(high: float, low: float, a: float, a_low: float, b: float, b_low: float) -> tuple[float, float]:
+    product, lost = two_product(a, b)
+    total, also_lost = two_sum(high, product)
+    return total, low + (lost + also_lost + a * b_low + a_low * b)
+
+
+@part
+def _inner_product(a: Floats, b: Floats, first: int) -> tuple[float, float]:
+    high = low = 0.0
+    for j in range(first, a.shape[1]):
+        if a[0, j]:
+            high, low = _plus_product(high, low, a[0, j], a[1, j], b[0, j], b[1, j])
+    return two_sum(high, low)
+
+
+@part
+def project_out(vectors: Floats, v: Floats, spared: int) -> None:
+    """Make v orthogonal to these orthogonal vectors. The first `spared` entries do not count in the inner product."""
+    for k in range(len(vectors)):
+        q = vectors[k]
+        above, above_low = _inner_product(q, v, spared)
+        below, below_low = _inner_product(q, q, spared)
+        t = -above / below
+        left, left_low = _plus_product(above, above_low, t, 0.0, below, below_low)
+        t_low = -(left + left_low) / below
+        for j in range(q.shape[1]):
+            if q[0, j]:
+                high, low = _plus_product(v[0, j], v[1, j], t, t_low, q[0, j], q[1, j])
+                v[0, j], v[1, j] = two_sum(high, low)
+
+
+@part
+def orthogonalise(vectors: Floats, spared: int) -> float:
+    """By modified Gram–Schmidt. Returns the relative error of `project_out`, since their least singular value is 1."""
+    squares = 1.0
+    for k in range(len(vectors)):
+        squares += length(vectors[k, 0, spared:]) ** 2
+        project_out(vectors[:k], vectors[k], spared)
+    return TWO_WORDS * squares

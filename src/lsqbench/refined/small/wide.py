@@ -1,0 +1,247 @@
+"""One small wide problem, through its rows. `batch` has the triangle of the transpose, A."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from lsqbench.inputs import Floats
+from lsqbench.kernels import correction, stopping
+from lsqbench.kernels.jit import allocating_part, as_strided, part
+from lsqbench.kernels.residuals import HEADROOM, ZEROS, Room, new_room, residual_pass
+from lsqbench.kernels.tiled import work_for
+from lsqbench.kernels.tiles import clear
+from lsqbench.kernels.triangular import length
+from lsqbench.refined.rank import Tolerances, find_tiny
+from lsqbench.refined.rounding import surely_fits
+from lsqbench.refined.small.batch import (
+    NEXT_TIER,
+    UNSOLVED,
+    Batch,
+    Settings,
+    column_length,
+    factor,
+    inverse_norm_of,
+    mark,
+    new_batch,
+)
+from lsqbench.refined.small.null_space import MOST_WORK, SHARES, find_null_space, on_basis, orthogonalise, project_out
+from lsqbench.refined.small.tall import judge, solve_in_doubt, write_rounded
+from lsqbench.refined.wide import EVEN_COLUMNS, UNEVEN_COLUMNS, UNEVEN_ROWS, UNFITTED_BITS
+
+
+@allocating_part
+def _refine_shortest(batch: Batch, room: Room, A: Floats, b: Floats, theta: Floats, goal: Any, words: Any) -> float:
+    """theta ← −Aw in two words, where AᵀAw = b on the basis. Returns its error, which is to be `share` of its length."""
+    R, scales, _, basis, targets, _, _, numbers, progress = batch
+    inverse_norm, share = goal
+    count = len(words)
+    w = np.zeros((1, count + 1, len(basis)))
+    terms = np.zeros((1, count + 2, len(basis)))
+    squares = numbers[0, :1]
+    progress[0]["verdict"] = stopping.GO_ON
+    progress[0]["previous"] = 0.0
+    targets[1, 0] = ZEROS
+    is_first = True
+    while True:
+        is_going = progress[0]["verdict"] == stopping.GO_ON
+        if not is_first:  # at w = 0 there is nothing to subtract from b
+            gradients = terms[: int(is_going)]
+            residual_pass(
+                room, A, A[:, :0], scales, basis, targets[1, :1], w, squares, gradients, theta, None, None, words
+            )
+        if not is_going:
+            return progress[0]["bound"] if progress[0]["verdict"] == stopping.DONE else math.inf
+        for i in range(len(basis)):
+            terms[0, count, i] = b[0, i]
+            terms[0, count + 1, i] = b[1, i]
+        correction.solve_steps(R, terms, progress)
+        correction.add_steps(w, terms, 1, progress)
+        if not is_first:
+            correction.bound_errors(w, squares, inverse_norm, stopping.shrinkage(len(basis), inverse_norm), progress)
+            squares[0] = share * math.sqrt(squares[0])
+            correction.decide(squares, count, progress[:1])
+        is_first = False
+
+
+@allocating_part
+def _solve_side(
+    batch: Batch,
+    A: Floats,
+    y: Floats,
+    y_error: float,
+    inverse_norm: float,
+    sizes: Floats,
+    roundoff: float,
+    is_final: bool,
+    coef: Floats,
+    side: int,
+) -> float:
+    """For the two words of a y that can be fitted exactly. Returns about ‖θ‖ in scaled units, or inf if unsure."""
+    basis = batch.basis
+    b = np.empty((2, len(basis)))
+    b_error = 0.0
+    for i in range(len(basis)):
+        b[0, i] = y[0, basis[i]] * batch.scales[basis[i]]
+        b_error += y_error * batch.scales[basis[i]]
+    y_length = length(b[0])
+    if not (y_length == 0 or 1e-100 < y_length < 1e100):
+        return math.inf
+    factor = math.ldexp(1.0, HEADROOM - correction.exponent_of(y_length))
+    for i in range(len(basis)):
+        b[0, i] *= factor
+        b[1, i] = y[1, basis[i]] * batch.scales[basis[i]] * factor
+    theta = np.empty((1, 3, len(A)))
+    if is_final:
+        room = new_room(len(A), len(basis), 1, 3, batch.scales)
+        error = _refine_shortest(batch, room, A, b, theta, (inverse_norm, SHARES[1]), (0, 0, 0))
+    else:
+        room = new_room(len(A), len(basis), 1, 2, batch.scales)
+        error = _refine_shortest(batch, room, A, b, theta, (inverse_norm, SHARES[0]), (0, 0))
+    error = error / factor + b_error * inverse_norm
+    squares = 0.0
+    for j in range(len(A)):
+        theta[0, 0, j] /= -factor
+        theta[0, 1, j] /= -factor
+        theta[0, 2, j] = error if sizes[j] else 0.0
+        squares += (2 * theta[0, 0, j] * sizes[j]) ** 2
+    return math.sqrt(squares) if write_rounded(theta[0], roundoff, is_final, coef, side) else math.inf
+
+
+@part
+def _spread(sizes: Floats) -> int:
+    """Of the sizes that are not zero, in bits."""
+    smallest = math.inf
+    largest = 0.0
+    for size in sizes:
+        largest = max(largest, size)
+        smallest = min(smallest, size or math.inf)
+    return correction.exponent_of(largest) - correction.exponent_of(smallest) if largest else 2**20
+
+
+@allocating_part
+def has_even_rows(batch: Batch) -> bool:
+    sizes = np.empty(len(batch.scales))
+    for i in range(len(sizes)):
+        sizes[i] = (length(batch.R[i]) > 0) / batch.scales[i]
+    return _spread(sizes) <= UNEVEN_ROWS
+
+
+@allocating_part
+def column_sizes(X: Floats, limits: Tolerances) -> tuple[Floats, bool]:
+    """The length of each column, and whether any is tiny but not zero."""
+    rows, cols = X.shape
+    sizes = np.empty((cols, 1))
+    for j in range(cols):
+        sizes[j, 0] = column_length(X, j)
+    has_tiny = False
+    if limits.tiny:
+        tiny = np.empty(cols, np.bool_)
+        find_tiny(sizes, np.zeros(cols, np.int64), rows, limits, tiny)
+        for j in range(cols):
+            has_tiny |= tiny[j] and sizes[j, 0] > 0
+    return sizes.reshape(cols), has_tiny
+
+
+@allocating_part
+def solve_independent(
+    batch: Batch, A: Floats, Y: Floats, inverse_norm: float, sizes: Floats, roundoff: float, coef: Floats
+) -> int:
+    found = len(Y)
+    y = np.zeros((2, len(Y)))
+    for side in range(Y.shape[1]):
+        for i in range(len(Y)):
+            y[0, i] = Y[i, side]
+        size = math.inf
+        for share in SHARES:
+            if size == math.inf:
+                size = _solve_side(batch, A, y, 0.0, inverse_norm, sizes, roundoff, share == SHARES[-1], coef, side)
+        is_even = size < math.inf and _spread(sizes) <= EVEN_COLUMNS
+        if not (is_even or surely_fits(size, len(A), 0.0, 0.0, length(y[0]), roundoff)):
+            found = mark(coef[:, side : side + 1], UNSOLVED)
+    return found
+
+
+@allocating_part
+def _through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, notes: Floats, tier: Any) -> int:
+    rows, cols = X.shape
+    sides = Y.shape[1]
+    room = new_batch(1, 1, cols + sides)
+    R = np.empty((cols + sides, rows))
+    y_exponents = np.empty(sides, np.int64)
+    for j in range(len(R)):
+        room.exponents[j] = 0
+        for i in range(rows):
+            R[j, i] = X[i, j] if j < cols else Y[i, j - cols]
+        if not (length(R[j]) == 0 or 1e-100 < length(R[j]) < 1e100):
+            return mark(coef, UNSOLVED)
+        if j >= cols:
+            y_exponents[j - cols] = correction.exponent_of(length(R[j])) - HEADROOM
+    correction.equilibrate(R, y_exponents, room.exponents, room.scales)
+    whole = Batch(R, room.scales, room.exponents, room.basis, room.targets, room.thetas, room.scratch, room.numbers, room.progress)
+    return solve_in_doubt(whole, X, Y, settings, coef, notes, tier)
+
+
+@allocating_part
+def solve_rows_in_doubt(
+    whole: Batch, X: Floats, Y: Floats, sizes: Floats, settings: Settings, coef: Floats, notes: Floats, tier: Any
+) -> int:
+    rows, cols = X.shape
+    spread = _spread(sizes)
+    single = np.empty(rows, np.bool_)
+    for i in range(rows):
+        single[i] = settings.single[0]
+    copy = np.empty((cols, rows))
+    for j in range(cols):
+        if settings.single[j] != single[0] or spread > UNEVEN_COLUMNS:
+            return mark(coef, UNSOLVED)
+        scale = math.ldexp(1.0, -correction.exponent_of(sizes[j])) if spread > EVEN_COLUMNS else 1.0
+        for i in range(rows):
+            copy[j, i] = X[i, j] * scale
+    A = as_strided(copy)
+    judged = whole
+    if spread > EVEN_COLUMNS:
+        judged = new_batch(rows, 1, rows)
+        if not factor(judged, work_for(judged.R[:rows], cols), A, A[:, :0]):
+            return mark(coef, UNSOLVED)
+    if not has_even_rows(judged):
+        return mark(coef, UNSOLVED)
+    limits = Tolerances(settings.limits.gap, 0.0, 0)
+    spectrum, basis, others, _ = judge(judged.R, judged.exponents, rows, single, limits)
+    if spectrum.sound < spectrum.rank and (spectrum.rank < rows or not spectrum.has_gap):
+        return mark(coef, UNSOLVED)
+    if spectrum.fades:
+        if len(tier) < 3:
+            return mark(coef, NEXT_TIER)
+        else:
+            return _through_columns(X, Y, settings, coef, notes, tier)
+    if len(others) ** 2 * rows > MOST_WORK:
+        return mark(coef, UNSOLVED)
+
+    dependencies = on_basis(judged, judged.R[:rows], basis, others)
+    batch = on_basis(whole, whole.R[:rows], basis, others[:0])
+    inverse_norm = inverse_norm_of(batch)
+    y = np.empty((2, rows))
+    found = -1
+    for share in SHARES:
+        null = find_null_space(dependencies, A, A[:, :0], others, share, False)
+        error = orthogonalise(null.vectors, 0) + null.error * rows * 2.0 ** (UNEVEN_ROWS + 1)
+        found = len(basis)
+        for side in range(Y.shape[1]):
+            clear(y, 0, 0, rows)
+            for i in range(rows):
+                y[0, i] = Y[i, side]
+            y_length = length(y[0])
+            project_out(null.vectors, y, 0)
+            fitted = length(y[0])
+            least = math.sqrt(max(y_length - fitted, 0.0) * (y_length + fitted))
+            size = _solve_side(
+                batch, X.T, y, error * y_length, inverse_norm, sizes, settings.roundoff, share == SHARES[-1], coef, side
+            )
+            if least > 2.0 ** (UNFITTED_BITS - 1) * fitted or not surely_fits(
+                size, cols, null.miss, least, y_length, settings.roundoff
+            ):
+                found = mark(coef[:, side : side + 1], UNSOLVED)
+        if found >= 0:
+            break
+    return found

@@ -1,0 +1,151 @@
+"""A θ that fits, where the data determine no coefficient or the shortest θ would not survive rounding.
+
+Pivoted QR gives X ≈ QT, where T has a row for each column of the basis. θ is the best fit among the combinations of
+those rows, which makes it about the shortest in scaled units. QR's own error costs a residual of
+about u‖θ‖, so θ is refined only where that would show.
+"""
+
+import math
+
+import numpy as np
+
+from lsqbench.inputs import Flags, Floats
+from lsqbench.kernels.compensated import distil
+from lsqbench.kernels.jit import allocating, helper
+from lsqbench.kernels.passes import in_words
+from lsqbench.kernels.pivoted import TIE, add_multiple, add_pivots, dot, new_pivoting, peel
+from lsqbench.kernels.residuals import OWN, SKIP
+from lsqbench.kernels.scaling import lengths, times_power_of_two
+from lsqbench.kernels.stopping import U
+from lsqbench.kernels.triangular import length, solve_transposed, solve_upper
+from lsqbench.refined.basis import Basis
+from lsqbench.refined.geometry import ByColumns, Independent, Norm, Unrounded
+from lsqbench.refined.preconditioner import Preconditioner
+from lsqbench.refined.rank import faded_zero
+from lsqbench.refined.scaled import Scaled
+
+# Of the result's roundoff. Under this singular value, rounding θ would lose more than the direction could fit.
+_WORTH_FITTING = 0.2
+_WORTH_A_STEP = 0.3  # of the residual: leaving that much unfitted makes it 5% longer
+STEPS = 2
+
+
+@helper
+def lowest_level(zero: float, roundoff: float) -> float:
+    return max(zero, _WORTH_FITTING * roundoff)
+
+
+@allocating
+def fit_truncated(
+    A: Floats, most: int, level: float, y_lengths: Floats, thetas: Floats, residuals: Floats, rough: Flags
+) -> tuple[Floats, Floats]:
+    """From A = [R QᵀY] by columns, which it overwrites. Returns orthonormal rows V that span T's, and XVᵀ's triangle.
+
+    The basis has at most `most` columns, and no singular value under `level`. `thetas` must hold
+    zeros. `residuals` get about the least that there is, and `rough` whether it takes refinement to reach that.
+    """
+    sides, _, cols = thetas.shape
+    work = new_pivoting(A, cols)
+    sizes = np.empty(cols)
+    units = np.zeros(cols, np.int64)
+    for j in range(cols):
+        sizes[j] = length(A[j])
+        work.floors[j] = level * sizes[j] or math.inf
+    rank = add_pivots(work, 0, min(most, len(work.basis)), TIE, units)
+    rank = peel(work, rank, 0, sizes, level, np.empty(len(work.basis)))
+
+    spanning = np.empty((rank, cols))
+    product = np.zeros((rank + sides, A.shape[1]))
+    for k in range(rank):
+        row = spanning[k]
+        for j in range(cols):
+            row[j] = A[j, k]
+        for earlier in range(k):
+            add_multiple(row, -dot(row, spanning[earlier]), spanning[earlier])
+        scale = 1 / length(row)
+        for j in range(cols):
+            row[j] *= scale
+            add_multiple(product[k], row[j], A[j])
+    for side in range(sides):
+        add_multiple(product[rank + side], 1.0, A[cols + side])
+    inner = new_pivoting(product, rank)
+    for k in range(rank):
+        inner.floors[k] = 2.0**-500
+    add_pivots(inner, 0, rank, TIE, units)
+
+    V = np.zeros((rank, cols))
+    for k in range(rank):
+        add_multiple(V[k], 1.0, spanning[inner.basis[k]])
+        for i in range(rank):
+            inner.triangle[k, i] = product[inner.basis[k], i]
+    for side in range(sides):
+        y = product[rank + side]
+        fitted = length(y[:rank]) / (y_lengths[side] or 1.0)
+        residuals[side] = y_lengths[side] * math.sqrt(max(1 - fitted * fitted - 1e3 * U, 0.1 * U))
+        solve_upper(inner.triangle, y[:rank])
+        for k in range(rank):
+            add_multiple(thetas[side, 0], y[k], V[k])
+        rough[side] = 8 * U * length(thetas[side, 0]) > _WORTH_A_STEP * residuals[side]
+    return V, inner.triangle
+
+
+@allocating
+def add_truncated_steps(V: Floats, R: Floats, gradients: Floats, rough: Flags, thetas: Floats) -> None:
+    """A step of refinement among the combinations of V's rows, for each θ that is `rough`."""
+    step = np.empty(len(V))
+    for side in range(len(thetas)):
+        if rough[side]:
+            distil(gradients[side], 2)
+            for k in range(len(V)):
+                step[k] = dot(V[k], gradients[side, 0])
+            solve_transposed(R, step)
+            solve_upper(R, step)
+            for k in range(len(V)):
+                add_multiple(thetas[side, 1], step[k], V[k])
+            distil(thetas[side], 1)
+
+
+def solve_truncated(problem: Scaled, basis: Basis, roundoff: float, has_gap: bool) -> Unrounded:
+    """At the rank of the basis, or lower where heavy rows or float32 leave a direction not worth fitting.
+
+    With no gap and nothing dropped as doubtful, the rank is where `faded_zero` puts it.
+    """
+    rows, cols = problem.shape
+    unused = np.ones(cols, bool)
+    unused[basis.columns] = False
+    # Beside a doubtful column that is kept, one that is dropped differs from its dependency by too much to share in θ.
+    unused[basis.others] = basis.has_dropped and basis.judged is None
+    A = problem.R.copy()
+    A[:cols][unused] = 0
+    most = len(basis.columns) if has_gap or basis.has_dropped else cols
+    thetas = np.zeros((problem.sides, 2, cols))
+    residuals = np.empty(problem.sides)
+    rough = np.empty(problem.sides, bool)
+    level = lowest_level(faded_zero(rows, cols), roundoff)
+    V, R = fit_truncated(A, most, level, problem.y_lengths(), thetas, residuals, rough)
+    for _ in range(STEPS if rough.any() else 0):
+        found = problem.matrix.sweep(thetas, np.where(rough, OWN, SKIP))
+        add_truncated_steps(V, R, found.gradients, rough, thetas)
+    geometry = Truncated(problem, V, R)
+    geometry.has_gap = has_gap and len(V) == len(basis.columns)
+    geometry.is_cut_by_heavy_rows = basis.beside_heavy_rows and len(V) < len(basis.columns)
+    words = times_power_of_two(thetas, problem.shifts[:, None])
+    return Unrounded(words, np.full(problem.sides, np.inf), residuals, geometry)
+
+
+class Truncated(ByColumns):
+    norm = Norm.SCALED
+    is_cut_by_heavy_rows = False
+
+    def __init__(self, problem: Scaled, V: Floats, R: Floats) -> None:
+        self._rows = V
+        preconditioner = Preconditioner.by(R, in_words(V, 2))
+        super().__init__(problem, Independent(problem.matrix, preconditioner))
+
+    def dependencies(self) -> list[list[int]]:
+        """They cannot be told apart, so this is one list: the columns with a share in what was dropped."""
+        found = np.flatnonzero(lengths(self._rows.T) ** 2 < 1 - 1e-12)
+        return [found.tolist()] if len(found) else []
+
+    def has_heavy_rows(self) -> bool:
+        return self.is_cut_by_heavy_rows
