@@ -5,13 +5,17 @@ MACHINE ?= local
 COMMITS ?= HEAD~5..HEAD
 BENCH_JSON := .benchmarks/latest.json
 
-.PHONY: report test lint bench bench-limits asv-check history history-site
+.PHONY: report test test-fresh lint bench bench-limits asv-check history history-site
 
 report: .venv/has-peers
 	$(BIN)/lsqbench run $(ARGS)
 
 test: .venv/has-dev
 	$(BIN)/pytest $(ARGS)
+
+# The default solver's properties, on other inputs at every run.
+test-fresh: .venv/has-dev
+	$(BIN)/pytest tests/refined tests/test_weights.py --hypothesis-profile fresh $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("fresh", settings.get_profile("seeded"), derandomize=False, print_blob=True)
 settings.load_profile("seeded")
 
 

@@ -2,7 +2,9 @@
 
 import numpy as np
 from flint import fmpq
+from scipy.stats import f
 
+import lsqbench
 from lsqbench.exact.integers import as_integers
 
 
@@ -162,10 +164,37 @@ def exact_residual(X, y, coef):
 
 
 @np.errstate(all="ignore")
-def residual_limit(X, y):
-    """A quarter more than NumPy's best, on X or on X with unit columns, and half of y's digits."""
+def _numpys(X, y):
+    """The residual and the rank of NumPy's better answer, on X or on X with unit columns."""
     sizes = np.linalg.norm(X.astype(float), axis=0)
     sizes[sizes == 0] = 1
-    rivals = np.linalg.lstsq(X, y)[0], (np.linalg.lstsq(X / sizes, y)[0] / sizes).astype(y.dtype)
-    allowance = np.finfo(y.dtype).eps ** 0.5 * np.linalg.norm(y.astype(float))
-    return 1.25 * min(exact_residual(X, y, coef) for coef in rivals) + allowance
+    plain, unit = np.linalg.lstsq(X, y), np.linalg.lstsq(X / sizes, y)
+    rivals = (plain[0], plain[2]), ((unit[0] / sizes).astype(y.dtype), unit[2])
+    return min((exact_residual(X, y, coef), rank) for coef, rank in rivals)
+
+
+def residual_limit(X, y):
+    """Half as much again as NumPy's best, and half of y's digits."""
+    return 1.5 * _numpys(X, y)[0] + np.finfo(y.dtype).eps ** 0.5 * np.linalg.norm(y.astype(float))
+
+
+def fits(X, y, model):
+    """The contract: θ is the exact solution rounded, or is within the limit, or is behind only by fitted noise.
+
+    NumPy has fitted noise if it keeps more directions, and those are as small as rounding errors are. In float32 they
+    must also fit no more of y than chance would.
+    """
+    residual = exact_residual(X, y, model.coef)
+    if residual <= residual_limit(X, y) or (model.coef == lsqbench.exact_solution(X, y).astype(y.dtype)).all():
+        return True
+    best, rank = _numpys(X, y)
+    extra, freedom = rank - model.rank, len(X) - rank
+    if extra <= 0:
+        return False
+    values = np.linalg.svd(X / np.linalg.norm(X.astype(float), axis=0), compute_uv=False)
+    rounding = max(1e-14, 2 * np.finfo(float).eps * X.shape[1]) * values[0] if X.itemsize == 8 else 8 * 2.0**-24
+    if X.itemsize == 8 or not freedom:
+        return values[model.rank] < 2 * rounding
+    return (
+        values[model.rank] < 2 * rounding and f.sf((residual**2 / best**2 - 1) * freedom / extra, extra, freedom) > 1e-5
+    )

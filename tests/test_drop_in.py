@@ -53,7 +53,7 @@ def test_all_four_results_are_numpys(rng, rows, cols, sides, types, rcond):
 @pytest.mark.parametrize("shape", [(40, 4), (70_000, 4), (3, 6)])
 def test_with_no_rcond_the_solution_is_the_defaults(shape):
     rng = np.random.default_rng(0)
-    a, b = rng.standard_normal(shape) * np.geomspace(1e-9, 1e9, shape[1]), rng.standard_normal((shape[0], 2))
+    a, b = rng.standard_normal(shape) * np.geomspace(1e-5, 1e13, shape[1]), rng.standard_normal((shape[0], 2))
     x, residuals, rank, values = lsqbench.lstsq(a, b)
     assert (x == lsqbench.solve(a, b)).all()
     assert rank == min(shape)
@@ -194,3 +194,13 @@ def test_the_estimator_keeps_a_float32_feature_that_matters():
     years = np.arange(2000.0, 2006)
     model = LinearRegression().fit(np.c_[years, years**2].astype("f4"), ((years - 2003) ** 2).astype("f4"))
     assert model.coef_.tolist() == [-4006, 1]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_the_estimator_predicts_as_accurately_as_a_fit(dtype):
+    year = np.arange(1950.0, 2021)
+    X, y = np.vander(year, 4)[:, :-1].astype(dtype), (((year - 1985) / 20) ** 3).astype(dtype)
+    ours = LinearRegression().fit(X, y).predict(X)
+    np.testing.assert_array_equal(
+        ours, lsqbench.fit(X, y, intercept=True, tol=1e-6).predict(X).astype(dtype), strict=True
+    )

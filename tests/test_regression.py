@@ -188,3 +188,34 @@ def test_statistics_need_no_second_copy(kappa, rank, ridge):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.5 * made.X.nbytes
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("kind", ["narrow", "exact", "timestamps", "wide", "wide with a repeated row", "wide centred"])
+def test_printing_needs_no_array_as_large_as_x(kind, intercept):
+    def printing(size):
+        rng = np.random.default_rng(0)
+        X = rng.standard_normal((250, size // 250) if "wide" in kind else (size // 2, 2))
+        X[-1] = X[0] if "repeated" in kind else X[-1]
+        X = X - X.mean(axis=0) if "centred" in kind else X + 1.7e9 * (kind == "timestamps")
+        model = lsqbench.fit(X, X[:, 0] + (kind != "exact") * rng.standard_normal(len(X)), intercept=intercept)
+        tracemalloc.start()
+        str(model)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak / X.nbytes
+
+    printing(100_000)  # compiles
+    assert printing(3_000_000) < 0.95
+
+
+def test_a_coefficient_that_is_not_identifiable_prints_no_interval():
+    x, y = np.random.default_rng(0).standard_normal((2, 9))
+    lines = str(lsqbench.fit(np.c_[x, 0 * x], y)).splitlines()
+    assert [len(line.split()) for line in lines[2:4]] == [7, 4]
+    assert lines[3].split() == ["x1", "0.0", "0", "*"]
+
+
+def test_each_dependency_is_named_by_itself():
+    a, b, c, d, y = np.random.default_rng(0).standard_normal((5, 20))
+    assert lsqbench.fit(np.c_[a, b, c, a + b, 0 * a, 3 * c, d], y).dependencies == ((0, 1, 3), (2, 5), (4,))

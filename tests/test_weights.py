@@ -235,3 +235,27 @@ def test_standard_errors_of_a_wide_design_with_dependent_rows(last, weights):
     operator = np.transpose([exact(X, unit, weights) for unit in np.eye(4)])
     np.testing.assert_allclose(model.covariance, model.sigma2 * (operator / w) @ operator.T, rtol=1e-12)
     np.testing.assert_allclose(model.leverage, np.diag(X @ operator), atol=1e-14)
+
+
+@given(rng=generators, degree=st.integers(0, 4), decades=st.sampled_from([10, 100, 280]))
+def test_statistics_stay_sane_under_narrow_gaussian_weights(rng, degree, decades):
+    x = np.linspace(-1, 1, rng.integers(12, 60))
+    weights = 10 ** (-decades * (x - rng.uniform(-0.2, 0.2)) ** 2)
+    X, y = np.vander(x, degree + 2)[:, :-1], 5 + np.sin(3 * x) + 0.1 * rng.standard_normal(len(x))
+    model = lsqbench.fit(X, y, weights=weights, intercept=True)
+    np.testing.assert_allclose(model.coef, exact(X, y, weights, intercept=True), rtol=1e-14)
+    A, w = rational(np.c_[x**0, X]), rational(weights)
+    misses = rational(y) - A @ rational_pseudoinverse((A.T * w) @ A) @ ((A.T * w) @ rational(y))
+    deviations = rational(y) - w @ rational(y) / w.sum()
+    assert model.r2 == pytest.approx(float(1 - w @ misses**2 / (w @ deviations**2)), abs=1e-9)
+    assert model.sigma2 == pytest.approx(float(w @ misses**2) / model.df_resid, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("weights", [1, 3, [1, 2, 5]])
+def test_a_far_point_keeps_its_fit_under_weights(weights):
+    x = np.r_[np.linspace(0, 10, 29), 9999]
+    X, y, w = np.vander(x, 8), np.sin(x / 3), np.resize(weights, 30)
+    model = lsqbench.fit(X, y, weights=w)
+    misses = (rational(y) - rational(X) @ rational(model.coef)).astype(float)
+    assert np.linalg.norm(misses) < 2 * np.linalg.norm(lsqbench.fit(X, y).residuals) < 0.2
+    assert model.r2 == pytest.approx(1 - w @ misses**2 / (w @ (y - np.average(y, weights=w)) ** 2))

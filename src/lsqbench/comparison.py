@@ -7,6 +7,7 @@ from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import qr
 
 from lsqbench import metrics
 from lsqbench.errors import BreakdownError
@@ -14,12 +15,14 @@ from lsqbench.exact.reference import Reference, require_within_reach
 from lsqbench.frames import single_columns
 from lsqbench.inputs import Floats, as_regression, column_names, largest_magnitudes
 from lsqbench.kernels.factor import weighed
+from lsqbench.kernels.scaling import lengths
 from lsqbench.measure.attempts import Attempt
 from lsqbench.measure.scoring import Judge, forward_score
 from lsqbench.measure.timing import Stopwatch
 from lsqbench.prose import aligned, grid_as_html
 from lsqbench.refined import NOTABLE_KAPPA, System, solve
 from lsqbench.regression.data import Rows, as_weights
+from lsqbench.regression.predictions import predict
 from lsqbench.regression.result import Fit
 from lsqbench.results.schema import tabulate
 from lsqbench.results.scores import Score, Status
@@ -31,7 +34,7 @@ from lsqbench.solvers.registry import Solver
 from lsqbench.text import listed, printable
 from lsqbench.topics.comparison.grids import scores_grid
 from lsqbench.traits import Group
-from lsqbench.verdict import causes
+from lsqbench.verdict import causes, is_dependent_but_for_rounding
 
 _HOPELESS_GRAM = 2000  # columns past which it is not worth waiting to see a wide problem fail
 
@@ -49,6 +52,7 @@ class Comparison(Sequence[Score]):
     exact: bool  # False if rank, κ and `coef` come from the refined solver
     names: list[str]
     coef: Floats
+    scores_the_fit: bool  # columns are dependent but for rounding, so digits are of Xθ and `coef` is the shortest θ
     answers: dict[str, Floats]  # each solver's own coefficients
     safe: list[str]  # solvers that kept at least half of their digits
     troublesome: list[str]  # columns
@@ -120,6 +124,11 @@ def compare(
         scores = [forward_score(name, result, truth.coef, truth.rank, sizes) for name, result in attempts.items()]
     in_double = design.itemsize == 8 and data.single is None
     model = truth if isinstance(truth, Fit) and in_double else _default_fit(data)
+    coef = truth.coef
+    scores_the_fit = model is not None and exact and is_dependent_but_for_rounding(model, truth.rank)
+    if model is not None and scores_the_fit:
+        coef = model.coef.astype(np.float64)
+        scores = list(_scores_of_the_fit(data, model, scores, attempts))
     found = list(causes(design, truth, model))
 
     enough = round(-math.log10(metrics.unit_roundoff(target.dtype)) / 2)
@@ -127,7 +136,7 @@ def compare(
     explained = [cause.sentence.format(listed([labels[int(j)] for j in cause.columns])) for cause in found]
     verdict = [
         *conversion_notes(X, y, labels),
-        *_judgement(scores, safe, enough),
+        *_judgement(scores, safe, enough, scores_the_fit),
         *(
             explained
             or [
@@ -146,7 +155,8 @@ def compare(
         kappa_unit=truth.kappa_unit,
         exact=exact,
         names=labels,
-        coef=truth.coef,
+        coef=coef,
+        scores_the_fit=scores_the_fit,
         answers={name: result.coef for name, result in attempts.items() if result.coef is not None},
         safe=safe,
         troublesome=[labels[j] for j in sorted({int(j) for cause in found for j in cause.columns})],
@@ -154,8 +164,30 @@ def compare(
     )
 
 
-def _judgement(scores: list[Score], safe: list[str], enough: int) -> Iterator[str]:
-    yield f"Safe here, with at least {enough} correct digits: {', '.join(safe) or 'none'}."
+def _scores_of_the_fit(data: System, model: Fit, scores: list[Score], attempts: dict[str, Attempt]) -> Iterator[Score]:
+    """Against the exact fit by as many independent columns as the default found. LAPACK chooses which."""
+    design = weighed(data.X, data.weights)
+    basis = qr(design / np.maximum(lengths(design.T), 1e-300), mode="r", pivoting=True)[1][: model.rank]
+    X = data.X[:, basis]
+    fitted = weighed(predict(X, Reference(X, data.Y[:, 0], data.weights).coef[None], 0.0), data.weights)
+    for score in scores:
+        result = attempts[score.solver]
+        if result.coef is not None:
+            error = metrics.forward_error(
+                weighed(predict(data.X, result.coef[None], 0.0), data.weights)[:, 0], fitted[:, 0]
+            )
+            score = replace(
+                score,
+                status=result.status_at(model.rank),
+                digits=metrics.error_as_digits(error),
+                fitted_error=error,
+                forward_error=result.distance_from(model.coef),
+            )
+        yield score
+
+
+def _judgement(scores: list[Score], safe: list[str], enough: int, of_the_fit: bool) -> Iterator[str]:
+    yield f"Safe here, with at least {enough} correct digits{' in the fit' * of_the_fit}: {', '.join(safe) or 'none'}."
     unsafe = [score for score in scores if score.solver not in safe and score.status != Status.SKIPPED]
     if unsafe:
         reasons = (f"{s.solver} ({s.status if math.isnan(s.digits) else f'{s.digits:.1f} digits'})" for s in unsafe)

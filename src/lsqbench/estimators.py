@@ -20,6 +20,12 @@ except ImportError as error:
 _PRECISIONS = (np.float64, np.float32)
 
 
+def _native(values: Any) -> Any:
+    """scikit-learn would widen big-endian float32, which hides that it was rounded."""
+    is_swapped = isinstance(values, np.ndarray) and not values.dtype.isnative
+    return values.astype(values.dtype.newbyteorder("=")) if is_swapped else values
+
+
 class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """Least squares to the last digit, in place of `sklearn.linear_model.LinearRegression`.
 
@@ -42,7 +48,9 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         """y may have a column for each of several targets. A row of weight zero is left out."""
         intercept = require_flag("fit_intercept", self.fit_intercept)
         require_real("ridge", self.ridge, 0)
-        design, target = validate_data(self, X, y, dtype=_PRECISIONS, multi_output=True, y_numeric=True)
+        design, target = validate_data(
+            self, _native(X), _native(y), dtype=_PRECISIONS, multi_output=True, y_numeric=True
+        )
         if hasattr(target, "toarray"):
             raise TypeError("y is a sparse matrix; pass y.toarray()")
         weights = None
@@ -67,7 +75,7 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
     def predict(self, X: ArrayLike) -> Floats:
         """Right to the last digit for the coefficients as stored, however much their terms cancel."""
         check_is_fitted(self)
-        design = validate_data(self, X, dtype=_PRECISIONS, reset=False)
+        design = validate_data(self, _native(X), dtype=_PRECISIONS, reset=False)
         coef = np.asarray(self.coef_)
         found = predict(design, np.atleast_2d(coef), self.intercept_)
         return (found[:, 0] if coef.ndim == 1 else found).astype(np.result_type(design, coef), copy=False)

@@ -8,6 +8,8 @@ from lsqbench.kernels.scaling import lengths
 from lsqbench.refined import NOTABLE_KAPPA
 from lsqbench.regression.result import Fit
 
+_MOST_NAMED = 6  # dependencies that get a sentence each
+
 
 class Facts(Protocol):
     @property
@@ -21,6 +23,17 @@ class Facts(Protocol):
 class Cause(NamedTuple):
     sentence: str  # with a place for the names of the columns
     columns: Sequence[int | str] = ()
+
+
+def is_dependent_but_for_rounding(model: Fit | None, exact_rank: int) -> bool:
+    return model is not None and model.rank < exact_rank and not (model.rank_lowered or model.heavy_rows)
+
+
+def _dependencies(model: Fit, how: str) -> Iterator[Cause]:
+    for columns in model.dependencies[:_MOST_NAMED]:
+        yield Cause(f"These columns are {how}: {{}}." if len(columns) > 1 else "This column is all zeros: {}.", columns)
+    if rest := model.dependencies[_MOST_NAMED:]:
+        yield Cause(f"Further dependencies ({len(rest)}) are among: {{}}.", sorted(set().union(*rest)))
 
 
 def _from_the_default(model: Fit, rank: int, rows: int) -> Iterator[Cause]:
@@ -37,13 +50,13 @@ def _from_the_default(model: Fit, rank: int, rows: int) -> Iterator[Cause]:
             model.dependent_columns,
         )
     elif model.rank < rank:
+        yield from _dependencies(model, "dependent but for rounding")
         yield Cause(
-            "These columns are dependent but for rounding: {}. The exact solution fits that rounding and means "
-            "little, so solvers that truncate it score low for doing the sensible thing. Drop one of them.",
-            model.dependent_columns,
+            "The exact solution fits those rounding errors and means little. So the digits here are those of the "
+            "fitted values, and the coefficients shown are the shortest that give this fit."
         )
     elif rank < min(rows, len(model.coef)):
-        yield Cause("These columns are dependent, so the solution is not unique: {}.", model.dependent_columns)
+        yield from _dependencies(model, "dependent, so the solution is not unique")
     if model.nearly_dependent_columns:
         yield Cause(
             "These columns are nearly collinear, the worst first: {}. Centring helps if one is the intercept.",

@@ -140,3 +140,21 @@ def test_options_for_files_reach_the_reader(command, tmp_path):
     status, _, err = command("compare", "a.txt", "--sheet", "1")
     assert status == 2
     assert "--sheet does not apply" in err
+
+
+def test_columns_that_are_dependent_but_for_rounding_are_scored_by_their_fit(command, tmp_path):
+    rng = np.random.default_rng(0)
+    gross, discount, cost, tax = np.round(rng.uniform(1, 9999, (4, 60)), 2)
+    table = np.c_[gross, discount, gross - discount, cost, tax, cost + tax, gross - discount - cost]
+    np.savetxt(
+        tmp_path / "money.csv", table, "%.2f", ",", header="gross,discount,sales,cost,tax,paid,profit", comments=""
+    )
+    found = json.loads(command("compare", "money.csv", "--no-intercept", "--json")[1])
+    assert found["scores_the_fit"]
+    assert {"refined", "svd", "numpy"} <= set(found["safe"])
+    values = [row["value"] for row in found["coefficients"]]
+    np.testing.assert_allclose(values, np.array([1, -1, 2, -2, 1, -1]) / 3, atol=1e-12)
+    assert [line for line in found["verdict"] if line.startswith("These columns")] == [
+        "These columns are dependent but for rounding: gross, discount, sales.",
+        "These columns are dependent but for rounding: cost, tax, paid.",
+    ]

@@ -150,10 +150,17 @@ def widen(thetas: Floats, wider: Floats, inverse_norm: float, progress: Progress
 
 
 @kernel
-def round_words(words: Floats, errors: Floats, roundoff: float, coef: Floats, settled: Flags) -> None:
-    """coef ← the numbers nearest to each θ, and settled ← whether the `errors` of its entries leave no doubt of them."""
+def round_words(words: Floats, roundoff: float, coef: Floats) -> None:
+    """coef ← the numbers nearest to each θ."""
     for side in range(len(words)):
-        settled[side] = True
         for j in range(words.shape[2]):
-            coef[side, j], tolerable = stopping.rounded(words[side, 0, j], words[side, 1, j], roundoff)
-            settled[side] &= errors[side, j] <= tolerable
+            coef[side, j] = stopping.rounded(words[side, 0, j], words[side, 1, j], roundoff)[0]
+
+
+@kernel
+def round_shortest_words(
+    words: Floats, precision: Floats, sizes: Floats, roundoff: float, coef: Floats, settled: Flags
+) -> None:
+    """As `stopping.round_shortest`, for each θ. The third row of its words must be zeros."""
+    for side in range(len(words)):
+        settled[side] = stopping.round_shortest(words[side], precision[side], sizes, roundoff, coef[side])

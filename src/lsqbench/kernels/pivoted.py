@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.correction import exponent_of
 from lsqbench.kernels.jit import allocating_part, part, reduction
 from lsqbench.kernels.triangular import MARGIN, estimate_inverse_norm, length, patternless
 
@@ -53,7 +52,7 @@ def add_multiple(a: Floats, weight: float, b: Floats) -> float:
 
 @part
 def largest_singular_value(work: Pivoting, top: int, sizes: Floats) -> float:
-    """Of the rows from `top`, with column j divided by sizes[j]. Power iteration: never too high, seldom far too low."""
+    """Of the rows from `top`, with column j divided by sizes[j]. By power iteration, so it is never too high."""
     x = work.remainders
     image = work.vector[top:]
     for j in range(len(sizes)):
@@ -126,11 +125,11 @@ def add_pivots(work: Pivoting, rank: int, most: int, threshold: float, exponents
             highest = max(highest, remainders[j] / floors[j])
         if highest <= 1:
             break
-        longest = -(2**30)
+        longest = -math.inf
         for j in range(len(floors)):
             if remainders[j] > max(threshold * highest, 1.0) * floors[j]:
-                size = exponent_of(remainders[j]) + exponents[j]
-                if size > longest:
+                size = math.log2(remainders[j]) + exponents[j]
+                if size > longest + 1e-6:  # of columns that only rounding tells apart, the first
                     longest = size
                     basis[rank] = j
         _reflect(A, rank, basis[rank], remainders)

@@ -20,7 +20,7 @@ _SAMPLE = 15  # rows from which a column's typical size is taken
 
 @allocating
 def to_typical_scales(X: Floats, scales: Floats) -> None:
-    """Divide the scales by about each column's median magnitude. Unlike its length, a few heavy rows leave that alone."""
+    """Divide the scales by about each column's median magnitude. A few heavy rows do not move that."""
     sample = np.empty(_SAMPLE)
     for j in range(len(scales)):
         count = 0

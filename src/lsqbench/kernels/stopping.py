@@ -15,7 +15,8 @@ WORD_COUNTS = (2, 3, 5, 24)
 # A coefficient counts as zero if it cannot be told from zero at this share of the largest: with each coefficient
 # weighted by its column, and also in the user's units.
 NEGLIGIBLE, NEGLIGIBLE_AS_GIVEN = 2.0**-128, 2.0**-64
-_TIE = 2.0**-86  # relative distance from the midpoint of two numbers within which θ counts as on it
+_NEGLIGIBLE_IN_SHORTEST = 2.0**-80  # the same in a minimum-norm θ, where so small a coefficient is always zero
+_TIE = 2.0**-80  # relative distance from the midpoint of two numbers within which θ counts as on it
 _UNDERFLOW = 2.0**-960  # below this even error-free arithmetic loses bits
 
 GO_ON, DONE, WIDEN, STALLED = range(4)
@@ -85,6 +86,28 @@ def rounded(high: float, low: float, roundoff: float) -> tuple[float, float]:
     if abs(margin) <= _TIE * abs(high):
         return nearest + half_step, _TIE * abs(high)
     return nearest if margin > 0 else neighbour, abs(margin) / 2
+
+
+@part
+def round_shortest(theta: Floats, precision: float, sizes: Floats, roundoff: float, coef: Floats) -> bool:
+    """coef ← the numbers nearest to a minimum-norm θ in the user's units. Returns whether they are sure to be.
+
+    `theta` has two words, and a third row of errors. To those comes `precision` times the largest coefficient: plain,
+    or weighted by the `sizes` of the columns if that is less. A column of size zero has no error.
+    """
+    largest = weighted = 0.0
+    for j in range(len(sizes)):
+        largest = max(largest, abs(theta[0, j]))
+        weighted = max(weighted, abs(theta[0, j]) * sizes[j])
+    is_sure = True
+    for j in range(len(sizes)):
+        scale = min(largest, weighted / sizes[j]) if sizes[j] else 0.0
+        coef[j], tolerable = rounded(theta[0, j], theta[1, j], roundoff)
+        if abs(coef[j]) <= _NEGLIGIBLE_IN_SHORTEST * scale:
+            tolerable = _NEGLIGIBLE_IN_SHORTEST * scale - abs(coef[j])
+            coef[j] = 0
+        is_sure &= not sizes[j] or theta[2, j] + precision * scale <= tolerable
+    return is_sure
 
 
 @part

@@ -1,6 +1,6 @@
 """Weights on the rows of a tile. They lie between 1e-300 and one.
 
-QR multiplies each row by √w, rounded: R only has to steer. The extra-precise pass may round nothing. It writes
+QR multiplies each row by √w, rounded: R is only a preconditioner. The extra-precise pass may round nothing. It writes
 w = s²f with s a power of two and f between 1 and 4, multiplies the row by s, and the row's residual by f.
 """
 

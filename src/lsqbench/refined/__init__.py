@@ -10,7 +10,7 @@ from lsqbench.errors import overflow
 from lsqbench.inputs import require_finite_problem
 from lsqbench.kernels.scaling import times_power_of_two
 from lsqbench.refined.geometry import NOTABLE_KAPPA, Geometry, Norm
-from lsqbench.refined.rank import ESTIMATOR_TOL, STORAGE, ZERO, numpys_tol, tempered
+from lsqbench.refined.rank import ESTIMATOR_TOL, STORAGE, WEIGHT_RANGE, ZERO, numpys_tol
 from lsqbench.refined.ridge import solve_ridge
 from lsqbench.refined.scaled import copied, factored
 from lsqbench.refined.small import solve_stack
@@ -22,6 +22,7 @@ __all__ = [
     "LIGHTEST",
     "NOTABLE_KAPPA",
     "STORAGE",
+    "WEIGHT_RANGE",
     "ZERO",
     "Explanation",
     "Factor",
@@ -32,7 +33,6 @@ __all__ = [
     "numpys_tol",
     "solve",
     "solve_stack",
-    "tempered",
 ]
 
 
@@ -41,13 +41,13 @@ def solve(system: System, factor: bool = False, explain: bool = False) -> Soluti
 
     `factor` and `explain` ask for those parts of the solution. The second takes far longer on a small problem.
     """
-    X, Y, *options = system
-    quick = None if explain else solve_stack(System(X[None], Y[None], *options), factor)
+    X, Y, single, weights, intercept, ridge, tol = system
+    quick = None if explain else solve_stack(System(X[None], Y[None], single, weights, intercept, ridge, tol), factor)
     if quick is None:
         return _solve_in_python(system, factor)
     coef, rank, stacked, _ = quick
     if rank >= 0:
-        return Solution(coef[0], rank, stacked and Factor(*(part if part is None else part[0] for part in stacked)))
+        return Solution(coef[0], rank, stacked and Factor._make(part if part is None else part[0] for part in stacked))
     left = ~np.isfinite(coef[0, 0])
     if factor or left.all():
         return _solve_in_python(system, factor)

@@ -41,7 +41,7 @@ def row_scaling(problem: Scaled, for_heavy_rows: bool) -> RowScaling:
         return row_survey(X.dtype)(X[share], scales, counts), counts
 
     solids, counts = zip(*side_by_side(survey, row_shares(rows, min(X.size // THREAD_WORK, rows))), strict=True)
-    return RowScaling(1 - exponents_of(scales), *rank.ordinary_row(sum(counts), max(solids), cols))
+    return RowScaling(1 - exponents_of(scales), *rank.ordinary_row(np.sum(counts, axis=0), max(solids), cols))
 
 
 def balanced_triangle(problem: Scaled, scaling: RowScaling, sides: slice = slice(0)) -> Floats:
@@ -86,7 +86,8 @@ def single_columns(system: System) -> Flags:
 
 
 def tolerances(system: System) -> rank.Tolerances:
-    return rank.tolerances(system.tol, *system.X.shape, system.intercept)
+    rows, cols = system.X.shape
+    return rank.tolerances(system.tol, rows, cols, system.intercept)
 
 
 def _verdict(system: System, triangle: Floats, units: Exponents) -> _Verdict:

@@ -22,7 +22,7 @@ from lsqbench.refined.scaled import Scaled
 EVEN_UNITS = 12  # bits by which a dependent column may be longer than one of the basis
 NOISE_MARGIN = 8  # an entry of C could be noise if this many times its column's miss could move it to zero
 NOISE_SHARE = 1e-3  # of a dependency's largest term, under which a term that could be noise is taken for it
-MOST_BLUR = 1 / GAP  # the gap is clear if rounding leaves no entry of C more open than this
+MOST_BLUR = 1 / GAP  # the gap is clear if rounding leaves no miss, and no entry of C open, by this much
 
 
 class Dependencies(NamedTuple):
@@ -138,4 +138,4 @@ def find_dependencies(
         sensitivities=sensitivities,
         share_of_goal=shares.max(initial=0),
     )
-    return found if found.blur.max(initial=0) < MOST_BLUR else None
+    return found if max(found.blur.max(initial=0), misses.max(initial=0)) < MOST_BLUR else None

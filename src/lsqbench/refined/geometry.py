@@ -85,7 +85,7 @@ class Unrounded(NamedTuple):
     errors: Floats  # bounds on the relative error of θ; inf if it is not determined
     least: Floats  # the least ‖r‖ at this rank, in scaled units
     geometry: Geometry
-    precision: Floats | float = 0.0  # of its words, relative to the largest; zero if they are sure to round correctly
+    precision: Floats | None = None  # of a minimum-norm θ: the error of its words, relative to the largest
     miss: float = 0.0  # how far the dependent columns are from the span of the others, in scaled units
 
 

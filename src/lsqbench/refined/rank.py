@@ -69,9 +69,9 @@ def tolerances(tol: float | None, rows: int, cols: int, intercept: bool) -> Tole
     return Tolerances(tol, tol, int(intercept))
 
 
-def clear_below(limits: Tolerances, size: int, any_single: bool) -> float:
+def clear_below(limits: Tolerances, size: int, single: Flags) -> float:
     """The `inverse_norm` of a size × size triangle under which no direction is zero or doubtful."""
-    level = max(max(ZERO, limits.gap) * math.sqrt(size), STORAGE * any_single)  # σ₁ is at most that root
+    level = max(max(ZERO, limits.gap) * math.sqrt(size), STORAGE * bool(single.any()))  # σ₁ is at most that root
     return MARGIN / (2 * level)
 
 
@@ -205,8 +205,11 @@ def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits
 
 
 @allocating_part
-def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, kept: Flags) -> None:
-    """Step 4, for one column of QᵀY whose height holds all of its residual. Marks the columns that stay."""
+def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, rounding: float, kept: Flags) -> None:
+    """Step 4, for one column of QᵀY whose height holds all of its residual. Marks the columns that stay.
+
+    A gain of up to `rounding` is none: a y with no noise of its own follows the rounding errors of X.
+    """
     sound, first_tiny, rank, has_gap, _ = spectrum
     count = rank - sound
     block = np.empty((count + 1, count))  # what the sound columns leave of the doubtful ones, and of y
@@ -218,7 +221,6 @@ def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, 
     # Noise shrinks a squared residual by the share 1 − q with a probability under q^(freedom/2).
     freedom = rows - rank
     needed = residual * math.sqrt((count / CHANCE) ** (2 / freedom) - 1) if freedom > 0 else math.inf
-    rounding = ZERO * length(y)
 
     while True:  # the best column first, so that one of noise gets no credit for what a real one fits
         gain = max(needed, rounding)
@@ -251,9 +253,13 @@ def apply_rule(
     work = new_pivoting(A, cols)
     find_tiny(A, units, rows, limits, tiny)
     spectrum = examine(work, units, tiny, single, limits)
+    storage = 8 * U
+    for j in range(cols):
+        storage = STORAGE if single[j] else storage
     for side in range(len(kept)):
         for k in range(spectrum.sound):
             kept[side, work.basis[k]] = True
         if spectrum.sound < spectrum.rank and len(A) > cols:
-            keep_what_matters(work, spectrum, A[cols + side], rows, kept[side])
+            y = A[cols + side]
+            keep_what_matters(work, spectrum, y, rows, storage * length(y[limits.spared :]), kept[side])
     return spectrum

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Flags, Floats
-from lsqbench.kernels.correction import round_words
+from lsqbench.kernels.correction import round_shortest_words, round_words
 from lsqbench.kernels.factor import damped, triangle_of
 from lsqbench.kernels.jit import helper
 from lsqbench.kernels.passes import in_words
@@ -69,18 +69,16 @@ def is_worth_mending(size: Any, residual: Any, y_length: Any, roundoff: float) -
 
 @np.errstate(over="ignore", invalid="ignore")
 def to_nearest(problem: Scaled, found: Unrounded, dtype: np.dtype[Any]) -> tuple[Rounded, Flags]:
-    """Also which sides are sure to be rounded correctly. A coefficient that cannot be told from zero is zero."""
+    """Also which sides are sure to be rounded correctly."""
     words = np.ascontiguousarray(found.words)
-    errors = np.zeros(words[:, 0].shape)
-    if np.any(found.precision):
-        sizes = np.abs(words[:, 0])
-        weighted = times_power_of_two(sizes, -problem.shifts).max(axis=1, keepdims=True)
-        largest = np.minimum(sizes.max(axis=1, keepdims=True), times_power_of_two(weighted, problem.shifts))
-        errors = np.minimum(found.precision, 2.0**-56)[:, None] * largest * found.geometry.used
-        words = np.where((sizes <= errors)[:, None] & np.isfinite(words), 0.0, words)
-    coef = np.empty(errors.shape)
-    settled = np.empty(len(coef), bool)
-    round_words(words, errors, roundoff_of(dtype), coef, settled)
+    coef = np.empty(words[:, 0].shape)
+    settled = np.ones(len(coef), bool)
+    if found.precision is None:
+        round_words(words, roundoff_of(dtype), coef)
+    else:
+        used = found.geometry.used
+        sizes = times_power_of_two(used, (problem.units - problem.units[used].max()).clip(-1000, 0))
+        round_shortest_words(in_words(words, 3), found.precision, sizes, roundoff_of(dtype), coef, settled)
     ranks = np.full(len(coef), found.geometry.rank)
     return Rounded(
         coef.astype(dtype, copy=False), words, found.errors, found.least.copy(), ranks, found.geometry

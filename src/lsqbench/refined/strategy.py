@@ -38,6 +38,7 @@ from lsqbench.refined.truncated import solve_truncated
 from lsqbench.refined.wide import EVEN_COLUMNS, column_units, solve_by_rows
 
 EXTRA_BITS = (12, 40, 90)  # beyond float64's, for a minimum-norm θ: the next is tried while a rounding is in doubt
+_SLACK_OF_THE_EXACT = 1.5  # the exact solution gives way later than one that has dropped rounding errors
 
 
 def correctly_rounded(
@@ -107,12 +108,13 @@ def _fitting(problem: Scaled, basis: Basis, found: Rounded, miss: float) -> Roun
     rival = _truncated(part, basis, dtype, has_gap=True)
     judged = _as_judged(part)
     expected = (2 * U + 0.4 * roundoff_of(dtype)) * scaled_sizes(part, rival.coef)  # of any stable solver, luck aside
-    limits = SLACK * np.maximum(measure(judged, rival.coef), expected) + allowances(judged, dtype)
-    lost = ~(residuals <= limits) | np.isinf(residuals)
+    bars = np.maximum(measure(judged, rival.coef), expected)
+    allowed = allowances(judged, dtype)
+    lost = ~(residuals <= (SLACK if miss else _SLACK_OF_THE_EXACT) * bars + allowed) | np.isinf(residuals)
     # At the same rank a shorter θ is the safer cure, since it also predicts well in plain arithmetic.
     if lost.any() and rival.geometry.rank < found.geometry.rank:
         other = mended(problem, found, sides[lost])
-        cured = lost & (measure(judged, other.coef[sides]) < limits)
+        cured = lost & (measure(judged, other.coef[sides]) < SLACK * bars + allowed)
         found = found.replace_sides(sides[cured], other, sides[cured])
         lost &= ~cured
     return found.replace_sides(sides[lost], _best_rounding(part, rival), lost) if lost.any() else found
@@ -166,7 +168,7 @@ def solve_scaled(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Round
         return _wide(system, problem, dtype)
     limits = tolerances(system)
     preconditioner = Preconditioner.by(problem.R)
-    clear_below = min(rank.clear_below(limits, cols, single_columns(system).any()), CONVERGES_BELOW)
+    clear_below = min(rank.clear_below(limits, cols, single_columns(system)), CONVERGES_BELOW)
     if preconditioner.inverse_norm < clear_below and not rank.find_tiny(
         problem.R, problem.units, rows, limits, np.empty(cols, bool)
     ):

@@ -56,7 +56,7 @@ class ByRows(Geometry):
     def __init__(
         self, problem: Scaled, equations: Equations | Differences, basis: Exponents, mixing: Mixing | None = None
     ) -> None:
-        """`equations` are Bθ = z, `basis` has B's places among the rows, and `mixing` is None if that is all of them."""
+        """`equations` are Bθ = z, `basis` has B's places among the rows, and `mixing` is None if that is all rows."""
         super().__init__(problem, len(basis))
         self._equations = equations
         self._basis = basis
@@ -168,7 +168,7 @@ def by_independent_rows(problem: Scaled, intercept: bool, low: Floats | None) ->
 def _has_even_rows(rows: Scaled) -> bool:
     """Rows of zeros aside. The transpose has its light columns scaled up, though they may be only noise."""
     sizes = rows.units[rows.R.any(axis=1)]
-    return len(sizes) > 0 and np.ptp(sizes) <= UNEVEN_ROWS
+    return len(sizes) > 0 and int(np.ptp(sizes)) <= UNEVEN_ROWS
 
 
 def _mixing(rows: Scaled, basis: Exponents, weights: Floats | None, bits: int) -> tuple[Independent, Mixing] | None:
@@ -196,10 +196,10 @@ def solve_by_rows(system: System, problem: Scaled, bits: int) -> Unrounded | Non
         return None
     rows = _transposed(X.T)  # without the weights, which independent rows do not feel
     preconditioner = Preconditioner.by(rows.R)
-    is_clear = preconditioner.inverse_norm < rank.clear_below(limits, count, single.any())
+    is_clear = preconditioner.inverse_norm < rank.clear_below(limits, count, single)
     if is_clear and (system.tol is None or _has_even_rows(rows)):
         geometry = _by_rows(problem, system.intercept, rows, Independent(rows.matrix, preconditioner))
-        return geometry and geometry.solve(Y, bits)
+        return None if geometry is None else geometry.solve(Y, bits)
 
     spread = int(np.ptp(column_units(problem)))
     if spread > UNEVEN_COLUMNS or _weight_bits(weights) > _UNEVEN_WEIGHTS or single.any() != single.all():
@@ -219,7 +219,7 @@ def solve_by_rows(system: System, problem: Scaled, bits: int) -> Unrounded | Non
     if independent is None or judged is not rows:
         independent = independent_columns(rows, basis, basis[:0])[0]
     geometry = _by_rows(problem, system.intercept, rows, independent, mixing)
-    return geometry and geometry.solve(Y, bits)
+    return None if geometry is None else geometry.solve(Y, bits)
 
 
 def _has_tiny_columns(problem: Scaled, limits: rank.Tolerances) -> bool:

@@ -96,7 +96,7 @@ def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
         np.empty(count, int),
         np.empty((count, min(rows, cols))),
     )
-    done = np.zeros(count, bool)
+    done: Any = np.zeros(count, bool)
     if A.size and B.size and (quick := refined.solve_stack(refined.System(A, B, tol=_tol(A, rcond)), factor=True)):
         assert quick.factor
         ranks, is_determined, residuals, triangles = quick.factor
@@ -151,7 +151,7 @@ def _name_what_is_not_finite(parts: list[tuple[str, Floats | None]]) -> None:
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, Floats, Any, Floats]:
     """x, residuals, rank and singular values, as `numpy.linalg.lstsq` returns them.
 
-    With no `rcond`, x is the default solver's, and its rank does not depend on the columns' units. With one, singular
+    With no `rcond`, what NumPy would take for rounding noise is dropped unless it helps to fit b. With one, singular
     values up to `rcond` times the largest count as zero. `a` may be complex, or a stack as in `solve`.
     """
     (A, A_imaginary), (B, B_imaginary) = _parts("a", a), _parts("b", b)

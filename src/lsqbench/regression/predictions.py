@@ -8,7 +8,9 @@ from lsqbench.inputs import Floats, largest_magnitudes
 from lsqbench.kernels.compensated import two_sum
 from lsqbench.kernels.passes import Matrix, in_words
 from lsqbench.kernels.residuals import HEADROOM, OWN
-from lsqbench.kernels.scaling import exponents_of, times_power_of_two
+from lsqbench.kernels.scaling import exponents_of, length_of, times_power_of_two
+
+_MOST_COLUMNS = 2048
 
 
 class Predictor(NamedTuple):
@@ -24,19 +26,33 @@ class Predictor(NamedTuple):
         scales = times_power_of_two(np.append(coef != 0, 1.0), np.append(exponents, -shift))
         return cls(scales, in_words(times_power_of_two(coef, -shift - exponents)[None], 2))
 
-    def _matrix(self, X: Floats, y: Floats) -> Matrix:
-        return Matrix(X, y[:, None], self.scales, np.arange(X.shape[1]))
+    def _sweep(self, X: Floats, y: Floats) -> Floats:
+        """The two words of y − Xθ in scaled units. A wide X is taken in runs, since a tile holds whole rows."""
+        words = np.zeros((2, len(X)))
+        for first in range(0, X.shape[1], _MOST_COLUMNS):
+            run = slice(first, first + _MOST_COLUMNS)
+            scales = np.append(self.scales[:-1][run], self.scales[-1] * (first == 0))
+            matrix = Matrix(X[:, run], y[:, None], scales, np.arange(len(scales) - 1))
+            high, low = matrix.sweep(self.theta[:, :, run], np.array([OWN]), gradients=False, residuals=2).residuals[0]
+            if first:
+                high, lost = two_sum(words[0], high)
+                high, low = two_sum(high, lost + low + words[1])
+            words[0] = high
+            words[1] = low
+        return words
 
     def words(self, X: Floats) -> Floats:
         """Of Xθ."""
-        return Matrix.of(X, self.scales[:-1]).times(self.theta)[0] / self.scales[-1]
+        return 0 - self._sweep(X, np.broadcast_to(0.0, len(X))) / self.scales[-1]
 
     def residuals(self, X: Floats, y: Floats) -> Floats:
-        found = self._matrix(X, y).sweep(self.theta, np.array([OWN]), gradients=False, residuals=1)
-        return found.residuals[0, 0] / self.scales[-1]
+        return self._sweep(X, y)[0] / self.scales[-1]
 
     def residual_norm(self, X: Floats, y: Floats) -> float:
-        return float(self._matrix(X, y).residual_norms(self.theta)[0]) / float(self.scales[-1])
+        if X.shape[1] > _MOST_COLUMNS:
+            return length_of(self.residuals(X, y))
+        matrix = Matrix(X, y[:, None], self.scales, np.arange(X.shape[1]))
+        return float(matrix.residual_norms(self.theta)[0]) / float(self.scales[-1])
 
 
 def predict(X: Floats, coef: Floats, intercepts: Floats | float) -> Floats:

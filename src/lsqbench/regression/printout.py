@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 _FORMS = (".4g", ".4g", ".3g", ".4g", ".4g")  # of stderr, t, p and the interval's ends
+_MOST_LINES, _END_LINES = 500, 20  # a longer table shows only its ends
 
 
 def _label(fit: "Fit", column: int | str) -> str:
@@ -77,12 +78,21 @@ def describe(fit: "Fit", rows: int, ridge: float, weighted: bool, dropped: int, 
     columns: Sequence[int | str] = fit.names or range(len(fit.coef))
     marked = set(fit.dependent_columns)
     numbers = np.column_stack([fit.stderr, fit.tvalues, fit.pvalues, fit.conf_int()])
+    shown: Sequence[int | None] = range(len(columns))
+    if len(columns) > _MOST_LINES:
+        shown = [*range(_END_LINES), None, *range(len(columns) - _END_LINES, len(columns))]
     lines = []
-    for column, value, row in zip(columns, fit.coef, numbers, strict=True):
-        cells = list(map(format, row, _FORMS))
+    for j in shown:
+        if j is None:
+            lines.append([f"{len(columns) - 2 * _END_LINES} more", *[""] * (len(_FORMS) + 1 + bool(marked))])
+            continue
+        column = columns[j]
+        cells = list(map(format, numbers[j], _FORMS))
         if column in marked and not ridge:  # any value would fit as well, so there is nothing to test
             cells[1:] = [""] * (len(cells) - 1)
-        lines.append([literal(_label(fit, column)), str(value), *cells, *["*" * (column in marked)] * bool(marked)])
+        lines.append(
+            [literal(_label(fit, column)), str(fit.coef[j]), *cells, *["*" * (column in marked)] * bool(marked)]
+        )
     accuracy = (
         f"relative error of coef at most {fit.error_estimate:.1e}" if fit.determined else "no digit of coef is sure"
     )

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Floats, largest_magnitudes
-from lsqbench.kernels.factor import weights_of
+from lsqbench.kernels.anchored import STRIDE
+from lsqbench.kernels.factor import weighed, weights_of
 from lsqbench.kernels.scaling import exponents_of, length_of, times_power_of_two
 from lsqbench.metrics import unit_roundoff
-from lsqbench.refined import System
+from lsqbench.refined import WEIGHT_RANGE, Explanation, System
 from lsqbench.regression.predictions import Predictor
 
 _BLOCK_ENTRIES = 2**17
-_MAGNIFIED = 1e6  # a weight this far over the lightest magnifies the rounding of θ beyond what it means
 
 
 class Block(NamedTuple):
@@ -29,16 +29,18 @@ class Block(NamedTuple):
 class Residuals:
     """On the rows that have weight."""
 
-    def __init__(self, system: System, coef: Floats, predictor: Predictor, exact_words: Floats | None) -> None:
-        """`exact_words` are those of θ before it was rounded, if the solver could not tell its residual from zero."""
+    def __init__(self, system: System, coef: Floats, predictor: Predictor, explanation: Explanation) -> None:
         self._system = system
         self._coef = coef
         self._predictor = predictor
-        self._exact_words = exact_words
+        high, low = explanation.words
+        self._lost = high - coef + low  # by rounding θ
+        self._is_nearest = explanation.error < unit_roundoff(coef.dtype) * 8
+        self._may_be_exact = explanation.error < math.inf and not explanation.has_residual
 
     def _blocks(self) -> Iterator[Block]:
         X, Y, _, weights, *_ = self._system
-        height = max(_BLOCK_ENTRIES // (X.shape[1] + 8), 1)
+        height = max(_BLOCK_ENTRIES // (X.shape[1] + 8), STRIDE)
         for top in range(0, len(X), height):
             run = slice(top, top + height)
             yield Block(X[run], Y[run, 0], weights_of(run, weights))
@@ -51,31 +53,33 @@ class Residuals:
     def is_exact(self) -> bool:
         """Whether θ leaves no residual though there are rows to spare, and rounding it none to speak of."""
         y = self._system.Y[:, 0]
-        if self._exact_words is None or len(y) <= len(self._coef):
+        if not self._may_be_exact or len(y) <= len(self._coef):
             return False
-        lost = self._exact_words[0] - self._coef + self._exact_words[1]
         sample = np.abs(y[:: len(y) // 1000 + 1])
         typical = np.median(sample[sample != 0]) if sample.any() else largest_magnitudes(y[:, None])[0]
         for block in self._blocks():
             residuals = self._predictor.residuals(block.X, block.y)
-            explained = np.abs(residuals - np.einsum("ij,j->i", block.X, lost)) <= 2.0**-63 * self._terms(block.X)
+            explained = np.abs(residuals - np.einsum("ij,j->i", block.X, self._lost)) <= 2.0**-63 * self._terms(block.X)
             sizes = np.abs(block.y, dtype=np.float64) + typical
             if not (explained & (np.abs(residuals) <= unit_roundoff(self._coef.dtype) ** 0.75 * sizes)).all():
                 return False
         return True
 
     @cached_property
-    def _magnified_from(self) -> float:
+    def _has_extreme_weights(self) -> bool:
         weights = self._system.weights
-        return math.inf if weights is None else _MAGNIFIED * float(weights.min())
+        return weights is not None and weights.max() > WEIGHT_RANGE * weights.min()
 
     def _for_statistics(self, block: Block) -> Floats:
-        """In a row whose weight would magnify it, a residual that the rounding of θ explains counts as zero."""
+        """Extreme weights would magnify what rounding θ adds to a residual beyond all else, so that is left out."""
         if self.is_exact:
             return np.zeros(len(block.y))
         residuals = self._predictor.residuals(block.X, block.y)
-        if block.weights is not None and (magnified := block.weights > self._magnified_from).any():
-            residuals[magnified & (np.abs(residuals) <= unit_roundoff(self._coef.dtype) * self._terms(block.X))] = 0
+        if self._has_extreme_weights:
+            roundoff = unit_roundoff(self._coef.dtype)
+            if self._is_nearest:
+                residuals -= np.einsum("ij,j->i", block.X, self._lost)
+            residuals[np.abs(residuals) <= (2.0**-70 if self._is_nearest else 4 * roundoff) * self._terms(block.X)] = 0
         return residuals
 
     @cached_property
@@ -84,9 +88,8 @@ class Residuals:
         X, Y, _, weights, *_ = self._system
         if weights is None:
             return 0.0 if self.is_exact else self._predictor.residual_norm(X, Y[:, 0])
-        return math.hypot(
-            *(length_of(self._for_statistics(block) * np.sqrt(block.weights)) for block in self._blocks())
-        )
+        parts = (weighed(self._for_statistics(block)[:, None], block.weights) for block in self._blocks())
+        return math.hypot(*map(length_of, parts))
 
     def explained_share(self, centred: bool) -> float:
         """R². NaN if there is nothing to explain."""
@@ -109,8 +112,11 @@ class Residuals:
         for block in self._blocks():
             y = deviations(block) - shift
             residuals = times_power_of_two(self._for_statistics(block), exponent)
-            high, low = times_power_of_two(self._predictor.words(block.X), exponent)
-            fitted = np.where(residuals == 0, y, (high - start - shift) + low)
+            if self._has_extreme_weights:
+                fitted = y - residuals
+            else:
+                high, low = times_power_of_two(self._predictor.words(block.X), exponent)
+                fitted = (high - start - shift) + low
             sums.append(
                 [total(block, y * y), total(block, residuals**2), total(block, fitted * (fitted + 2 * residuals))]
             )

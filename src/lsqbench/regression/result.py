@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lsqbench import refined
-from lsqbench.inputs import Floats, as_design, column_names, require_finite
+from lsqbench.inputs import Flags, Floats, as_design, column_names, largest_magnitudes, require_finite
 from lsqbench.kernels.factor import triangle_of
 from lsqbench.kernels.scaling import lengths
 from lsqbench.metrics import unit_roundoff
-from lsqbench.refined import Geometry, System
+from lsqbench.refined import STORAGE, ZERO, Geometry, System
 from lsqbench.regression import inference
 from lsqbench.regression.data import Rows, Weights, copy_rows
 from lsqbench.regression.predictions import Predictor
@@ -29,7 +29,8 @@ class Fit:
         """Use `lsqbench.fit`, which checks the arguments. `rows` has any of weight zero."""
         solution = refined.solve(system, explain=True)
         assert solution.explanation
-        words, error, has_residual, self._solved, X = solution.explanation
+        self._explanation = solution.explanation
+        _, error, _, self._solved, X = solution.explanation
         single = np.ones(X.shape[1], bool) if X.itemsize > system.X.itemsize else system.single
         self._system = system._replace(X=X, single=single)
         self._rows = rows or Rows(X, system.Y, None)
@@ -45,7 +46,6 @@ class Fit:
             error += math.sqrt(len(self.coef)) * float(np.finfo(self.coef.dtype).smallest_subnormal) / largest
         # Its own rounding, and that of the answer it is held against.
         self.error_estimate: float = error + unit_roundoff(self.coef.dtype) + 2.0**-53
-        self._exact_words = words if not has_residual and self.determined else None
 
     @cached_property
     def _geometry(self) -> Geometry:
@@ -72,7 +72,7 @@ class Fit:
 
     @property
     def rank_lowered(self) -> bool:
-        """Whether the rank was cut where refinement could go no further, and not at a gap in the spectrum."""
+        """Whether the rank was cut where the singular values fade away, and not at a gap."""
         return not self._geometry.has_gap
 
     def _named(self, columns: list[int]) -> tuple[int | str, ...]:
@@ -118,7 +118,7 @@ class Fit:
 
     @cached_property
     def _residuals(self) -> Residuals:
-        return Residuals(self._system, self._coef, self._predictor, self._exact_words)
+        return Residuals(self._system, self._coef, self._predictor, self._explanation)
 
     @cached_property
     def residuals(self) -> Floats:
@@ -175,21 +175,7 @@ class Fit:
     @cached_property
     def centred(self) -> bool:
         """Whether the columns span a constant, so that `r2` is about the mean."""
-        X, _, single, *_ = self._system
-        rows, cols = X.shape
-        candidates = np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))
-        if self.rank == rows or any(X[:, j].min() == X[:, j].max() for j in candidates):
-            return True
-        is_single = single is not None or X.itemsize == 4
-        if rows < cols:  # this has the same span, and is far smaller
-            X = triangle_of(X.T)
-            single = np.full(rows, True) if is_single else None
-        ones = np.broadcast_to(1.0, (rows, 1))
-        miss = Predictor.of(coef := refined.solve(System(X, ones, single)).coef[:, 0], ones[:1, 0]).residual_norm(
-            X, ones[:, 0]
-        )
-        rounding = 2.0**-53 * float(np.abs(coef) @ lengths(X.T))
-        return miss <= min(rounding, 1e-3) + math.sqrt(rows) * (2 * refined.STORAGE if is_single else refined.ZERO)
+        return self.rank == self._count or _spans_a_constant(self._system.X, self._system.single)
 
     @cached_property
     def leverage(self) -> Floats:
@@ -242,3 +228,19 @@ class Fit:
 
     def _repr_html_(self) -> str:
         return self._printout().as_html()
+
+
+def _spans_a_constant(X: Floats, single: Flags | None) -> bool:
+    rows, cols = X.shape
+    if any(X[:, j].min() == X[:, j].max() for j in np.flatnonzero((X[0] == X[-1]) & (X[0] != 0))):
+        return True
+    is_single = single is not None or X.itemsize == 4
+    if rows < cols:  # this has the same span, and is far smaller
+        X = triangle_of(X.T)
+        single = np.full(rows, True) if is_single else None
+    sizes = largest_magnitudes(X)
+    constant = np.broadcast_to(float(sizes.min(initial=1, where=sizes > 0)), rows)  # so that θ cannot overflow
+    coef = refined.solve(System(X, constant[:, None], single)).coef[:, 0]
+    miss = Predictor.of(coef, constant[:1]).residual_norm(X, constant) / math.sqrt(rows)
+    rounding = 2.0**-53 * float(np.abs(coef) @ sizes)
+    return bool((miss - min(rounding, 1e-3 * constant[0])) / constant[0] <= (2 * STORAGE if is_single else ZERO))

@@ -32,7 +32,7 @@ class _Solver:
         rows, cols = shape
         flags = np.full(cols, types[0].itemsize == 4) if single is None else np.frombuffer(single, bool).copy()
         limits = rank.tolerances(tol, rows, cols, intercept)
-        clear_below = min(rank.clear_below(limits, min(shape), flags.any()), CONVERGES_BELOW)
+        clear_below = min(rank.clear_below(limits, min(shape), flags), CONVERGES_BELOW)
         self._settings = (flags, *limits, clear_below, tol is not None)
         self._kind = (*types, rows < cols)
         self._cols = cols

@@ -54,7 +54,15 @@ def on_basis(whole: Batch, R: Floats, basis: Exponents, others: Exponents) -> Ba
         for i in range(rank):
             fresh.R[k, i] = factor * A[j, i]
     return Batch(
-        fresh.R, whole.scales, whole.exponents, basis, fresh.targets, fresh.thetas, fresh.scratch, fresh.numbers, fresh.progress
+        fresh.R,
+        whole.scales,
+        whole.exponents,
+        basis,
+        fresh.targets,
+        fresh.thetas,
+        fresh.scratch,
+        fresh.numbers,
+        fresh.progress,
     )
 
 

@@ -77,6 +77,8 @@ def _shortest(
 
     # Errors in z and in C move each coefficient of the basis directly. Those in C also tilt the null vectors.
     direct = batch.progress[side]["bound"] * null.inverse_norm * unit
+    if null.miss:  # then `dependent.py` settles for less, and the last bits of a far smaller coefficient could differ
+        direct += 2.0**-80 * length(batch.thetas[side, 0]) * unit
     tilt = 0.0
     for j in others:
         direct += null.error * abs(theta[0, j]) / scales[j]
@@ -97,18 +99,12 @@ def _shortest(
 
 
 @part
-def write_rounded(theta: Floats, roundoff: float, is_final: bool, coef: Floats, side: int) -> bool:
-    """From two words and their errors. Returns whether the rounding is sure. In the final try, noise counts as zero."""
-    is_sure = True
-    largest = 0.0
-    for j in range(theta.shape[1]):
-        largest = max(largest, abs(theta[0, j]))
-    for j in range(theta.shape[1]):
-        coef[j, side], tolerable = stopping.rounded(theta[0, j], theta[1, j], roundoff)
-        if is_final and abs(theta[0, j]) <= theta[2, j] <= 2.0**-84 * largest:
-            coef[j, side] = 0
-        else:
-            is_sure &= theta[2, j] <= tolerable and math.isfinite(coef[j, side])
+def write_rounded(theta: Floats, sizes: Floats, roundoff: float, coef: Floats, side: int) -> bool:
+    """From two words, their errors and a spare row. Returns whether the rounding is sure."""
+    is_sure = stopping.round_shortest(theta, 0.0, sizes, roundoff, theta[3])
+    for j in range(len(sizes)):
+        coef[j, side] = theta[3, j]
+        is_sure &= math.isfinite(coef[j, side])
     return is_sure
 
 
@@ -135,7 +131,11 @@ def _solve_dependent(
     cols = X.shape[1]
     spared = settings.limits.spared
     batch = on_basis(whole, whole.R, basis, others)
-    theta = np.empty((3, cols))
+    theta = np.empty((4, cols))
+    sizes = np.zeros(cols)
+    for columns in (basis, others):
+        for j in columns:
+            sizes[j] = 1 / whole.scales[j]
     found = -1
     miss = 0.0
     for share in SHARES:
@@ -147,7 +147,7 @@ def _solve_dependent(
         found = len(basis)
         for side in range(Y.shape[1]):
             _shortest(batch, null, others, side, accuracy, spared, theta)
-            is_sure = write_rounded(theta, settings.roundoff, share == SHARES[-1], coef, side)
+            is_sure = write_rounded(theta, sizes, settings.roundoff, coef, side)
             residuals[side] = batch.progress[side]["least"] / whole.scales[cols + side]
             for j in range(cols):
                 theta[0, j] /= whole.scales[j]
@@ -233,7 +233,7 @@ def solve_in_doubt(
         if rows < cols or len(others) ** 2 * cols > MOST_WORK:
             return mark(coef, UNSOLVED)
         found, is_inexact = _solve_dependent(whole, X, Y, basis, others, settings, coef, residuals)
-        if found < 0 or not (is_inexact or has_tiny):  # no scaling of the rows can undo an exact dependency
+        if not (is_inexact or has_tiny):  # no scaling of the rows can undo an exact dependency
             return found
         for j in others:
             for i in basis:

@@ -32,7 +32,7 @@ from lsqbench.refined.wide import EVEN_COLUMNS, UNEVEN_COLUMNS, UNEVEN_ROWS, UNF
 
 @allocating_part
 def _refine_shortest(batch: Batch, room: Room, A: Floats, b: Floats, theta: Floats, goal: Any, words: Any) -> float:
-    """theta ← −Aw in two words, where AᵀAw = b on the basis. Returns its error, which is to be `share` of its length."""
+    """theta ← −Aw in two words, where AᵀAw = b on the basis. Returns its error, aiming at `share` of its length."""
     R, scales, _, basis, targets, _, _, numbers, progress = batch
     inverse_norm, share = goal
     count = len(words)
@@ -73,7 +73,7 @@ def _solve_side(
     inverse_norm: float,
     sizes: Floats,
     roundoff: float,
-    is_final: bool,
+    is_closer: bool,
     coef: Floats,
     side: int,
 ) -> float:
@@ -91,8 +91,8 @@ def _solve_side(
     for i in range(len(basis)):
         b[0, i] *= factor
         b[1, i] = y[1, basis[i]] * batch.scales[basis[i]] * factor
-    theta = np.empty((1, 3, len(A)))
-    if is_final:
+    theta = np.empty((1, 4, len(A)))
+    if is_closer:
         room = new_room(len(A), len(basis), 1, 3, batch.scales)
         error = _refine_shortest(batch, room, A, b, theta, (inverse_norm, SHARES[1]), (0, 0, 0))
     else:
@@ -103,9 +103,9 @@ def _solve_side(
     for j in range(len(A)):
         theta[0, 0, j] /= -factor
         theta[0, 1, j] /= -factor
-        theta[0, 2, j] = error if sizes[j] else 0.0
+        theta[0, 2, j] = error
         squares += (2 * theta[0, 0, j] * sizes[j]) ** 2
-    return math.sqrt(squares) if write_rounded(theta[0], roundoff, is_final, coef, side) else math.inf
+    return math.sqrt(squares) if write_rounded(theta[0], sizes, roundoff, coef, side) else math.inf
 
 
 @part
@@ -178,7 +178,9 @@ def _through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, not
         if j >= cols:
             y_exponents[j - cols] = correction.exponent_of(length(R[j])) - HEADROOM
     correction.equilibrate(R, y_exponents, room.exponents, room.scales)
-    whole = Batch(R, room.scales, room.exponents, room.basis, room.targets, room.thetas, room.scratch, room.numbers, room.progress)
+    whole = Batch(
+        R, room.scales, room.exponents, room.basis, room.targets, room.thetas, room.scratch, room.numbers, room.progress
+    )
     return solve_in_doubt(whole, X, Y, settings, coef, notes, tier)
 
 

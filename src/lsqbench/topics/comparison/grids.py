@@ -31,9 +31,10 @@ def scores_grid(scores: Table, label: Callable[[str], str] = literal) -> Grid:
 
 def coefficients_grid(coefficients: Table, facts: Mapping[str, Any]) -> Grid:
     """`facts` are those of run.json."""
+    kind = "minimum-norm" if facts.get("scores_the_fit") else "exact" if facts["exact"] else "refined"
     columns = {
         "column": list(map(literal, coefficients["column"])),
-        f"{'exact' if facts['exact'] else 'refined'} coefficient": list(map(repr, coefficients["value"].tolist())),
+        f"{kind} coefficient": list(map(repr, coefficients["value"].tolist())),
     }
     if "certified" in facts:
         columns["certified"] = [repr(float(value)) for value in facts["certified"]]

@@ -6,7 +6,7 @@ import designs
 import numpy as np
 import pandas as pd
 import pytest
-from designs import exact_residual, problem, residual_limit
+from designs import exact_residual, fits, problem, residual_limit
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from support import generators
@@ -30,7 +30,10 @@ def test_the_contract(kind, dtype, rng):
     X, y = problem(kind, rng, dtype)
     model = lsqbench.fit(X, y)
     residual = exact_residual(X, y, model.coef)
-    assert residual <= residual_limit(X, y)
+    assert fits(X, y, model)
+    if model.sigma2 == 0:  # an exact fit is reported as one, though rounding θ leaves a trace
+        assert exact_residual(X, y, lsqbench.exact_solution(X, y)) <= 1e-11 * length(y)
+        residual = 0
     assert length(model.residuals) == pytest.approx(residual, rel=1e-6, abs=1e-20 * length(y))
     assert model.mse * len(y) == pytest.approx(residual**2, rel=1e-6, abs=(1e-20 * length(y)) ** 2)
 
@@ -149,7 +152,7 @@ def test_a_heavy_row_that_asks_for_a_sum_of_zero(rng, groups, power, noise):
     model, exact = lsqbench.fit(X, y), lsqbench.exact_solution(X, y)
     assert digits(model.coef, exact, np.abs(X).max(axis=0)) >= 15
     assert forward_error(model.coef, exact) <= model.error_estimate
-    assert exact_residual(X, y, model.coef) <= residual_limit(X, y)
+    assert fits(X, y, model)
 
 
 @given(rng=generators)
@@ -161,6 +164,6 @@ def test_the_estimate_holds_beyond_the_tested_weights_and_units(rng):
     for X in (tiers * 1e15 ** rng.integers(0, 2, (10, 1)), kernel * 10.0 ** rng.integers(-100, 100, 14)):
         y = rng.standard_normal(10) * np.abs(X[:, 0]) / np.abs(X[:, 0]).max()
         model, truth = lsqbench.fit(X, y), Reference(X, y)
-        assert exact_residual(X, y, model.coef) <= residual_limit(X, y)
+        assert fits(X, y, model)
         # Where most rows are heavy, the others count as rounding errors, and the estimate is for that rank.
         assert model.rank < truth.rank or forward_error(model.coef, truth.coef) <= model.error_estimate
