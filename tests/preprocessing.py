@@ -31,7 +31,8 @@ def unix_times_standardised(rng):
 
 
 def fourier_terms(rng):
-    angles = 2 * np.pi / 12 * np.outer(rng.integers(12) + np.arange(12 * rng.integers(3, 20)), np.arange(1, 7))
+    months = rng.integers(700) + np.arange(12 * rng.choice([2, 3, 10, 20]))
+    angles = 2 * np.pi / 12 * np.outer(months, np.arange(1, 7))
     return _with_new_rows(rng, np.c_[np.sin(angles), np.cos(angles)], 11)
 
 

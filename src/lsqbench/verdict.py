@@ -57,6 +57,12 @@ def _from_the_default(model: Fit, rank: int, rows: int) -> Iterator[Cause]:
         )
     elif rank < min(rows, len(model.coef)):
         yield from _dependencies(model, "dependent, so the solution is not unique")
+    if model.kept_noise and model.kept_noise.columns:
+        yield Cause(
+            "These columns add only what looks like rounding noise, which shows no effect on the target: {}. The exact "
+            "solution fits it, so solvers that drop it score low for doing the sensible thing.",
+            model.kept_noise.columns,
+        )
     if model.nearly_dependent_columns:
         yield Cause(
             "These columns are nearly collinear, the worst first: {}. Centring helps if one is the intercept.",

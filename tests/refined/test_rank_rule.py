@@ -67,6 +67,11 @@ def test_a_column_that_is_half_rounding_errors_makes_no_row_heavy():
     assert lsqbench.lstsq(X, noise(121))[2] == 2
 
 
+def test_rows_are_not_heavy_if_scaling_them_down_hides_columns():
+    angles = 2 * np.pi / 52 * np.outer(np.arange(104), np.arange(1, 27))
+    assert LinearRegression().fit(np.c_[np.sin(angles), np.cos(angles)], noise(104)).rank_ == 51
+
+
 def test_rows_that_are_light_by_their_weight_still_count():
     X = np.c_[np.ones(12), np.arange(12) > 2]
     model = lsqbench.fit(X, y := noise(12), weights=np.where(X[:, 1], 1, 1e-40))

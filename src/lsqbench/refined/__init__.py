@@ -4,16 +4,19 @@ Where the data determine θ it is the exact solution, correctly rounded. Where t
 Other packages use only the names here. docs/refined.md explains the method.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from lsqbench.errors import overflow
 from lsqbench.inputs import require_finite_problem
 from lsqbench.kernels.scaling import times_power_of_two
 from lsqbench.refined.geometry import NOTABLE_KAPPA, Geometry, Norm
+from lsqbench.refined.many_sides import solve_many_sides
 from lsqbench.refined.rank import ESTIMATOR_TOL, STORAGE, WEIGHT_RANGE, ZERO, numpys_tol
 from lsqbench.refined.ridge import solve_ridge
 from lsqbench.refined.scaled import copied, factored
-from lsqbench.refined.small import solve_stack
+from lsqbench.refined.small import solve_small, solve_stack, solve_vector
 from lsqbench.refined.solution import LIGHTEST, Explanation, Factor, Solution, System
 from lsqbench.refined.strategy import solve_scaled
 
@@ -33,6 +36,7 @@ __all__ = [
     "numpys_tol",
     "solve",
     "solve_stack",
+    "solve_vector",
 ]
 
 
@@ -41,20 +45,33 @@ def solve(system: System, factor: bool = False, explain: bool = False) -> Soluti
 
     `factor` and `explain` ask for those parts of the solution. The second takes far longer on a small problem.
     """
-    X, Y, single, weights, intercept, ridge, tol = system
-    quick = None if explain else solve_stack(System(X[None], Y[None], single, weights, intercept, ridge, tol), factor)
+    if explain:
+        return _solve_in_python(system, factor)
+    return _completed(system, solve_many_sides(system, factor), factor, _solve_each_side)
+
+
+def _solve_each_side(system: System, factor: bool) -> Solution:
+    return _completed(system, solve_small(system, factor), factor, _solve_in_python)
+
+
+def _completed(
+    system: System, quick: Solution | None, factor: bool, solve_rest: Callable[[System, bool], Solution]
+) -> Solution:
+    """The sides that a quick way has left go to the next way."""
     if quick is None:
-        return _solve_in_python(system, factor)
-    coef, rank, stacked, _ = quick
-    if rank >= 0:
-        return Solution(coef[0], rank, stacked and Factor._make(part if part is None else part[0] for part in stacked))
-    left = ~np.isfinite(coef[0, 0])
-    if factor or left.all():
-        return _solve_in_python(system, factor)
-    require_finite_problem(X, Y)  # names the place in the Y that was given
-    found = _solve_in_python(system._replace(Y=Y[:, left]), factor)
-    coef[0][:, left] = found.coef
-    return Solution(coef[0], found.rank)
+        return solve_rest(system, factor)
+    if quick.rank >= 0:
+        return quick
+    left = ~np.isfinite(quick.coef[0])
+    if left.all():
+        return solve_rest(system, factor)
+    require_finite_problem(system.X, system.Y)  # names the place in the Y that was given
+    rest = solve_rest(system._replace(Y=system.Y[:, left]), factor)
+    quick.coef[:, left] = rest.coef
+    if quick.factor is None or rest.factor is None:
+        return Solution(quick.coef, rest.rank)
+    quick.factor.residuals[left] = rest.factor.residuals
+    return Solution(quick.coef, rest.rank, rest.factor._replace(residuals=quick.factor.residuals))
 
 
 def _solve_in_python(system: System, factor: bool) -> Solution:
@@ -68,7 +85,7 @@ def _solve_in_python(system: System, factor: bool) -> Solution:
         found = solve_scaled(system, problem, Y.dtype)
         if factor:
             residuals = times_power_of_two(found.least, problem.exponents[cols:])
-            triangle = times_power_of_two(problem.R, problem.exponents[:, None]) if rows >= cols else None
+            triangle = times_power_of_two(problem.columns, problem.units[:, None]) if rows >= cols else None
             kept = Factor(found.ranks.max(), np.isfinite(found.errors).all(), residuals, triangle)
     if not np.isfinite(found.coef).all():
         raise overflow(Y.dtype)

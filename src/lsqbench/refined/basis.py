@@ -141,7 +141,7 @@ def choose_bases(system: System, problem: Scaled) -> list[Basis]:
         return _verdict(system, triangle, scaling.units + scaling.ordinary)
 
     verdict = balanced(0) if heavy else None
-    if verdict is None or verdict.spectrum.rank < stored.spectrum.rank:  # then no row was truly heavy
+    if verdict is None or verdict.spectrum.sound < stored.spectrum.sound:  # then no row was truly heavy
         heavy = False
         scaling = row_scaling(problem, for_heavy_rows=False)
         verdict = balanced(0)

@@ -10,7 +10,7 @@ from lsqbench.kernels.correction import Progress, aim_at_rounding
 from lsqbench.kernels.passes import Pass
 from lsqbench.kernels.residuals import OWN
 from lsqbench.kernels.scaling import lengths, times_power_of_two
-from lsqbench.kernels.stopping import AIM
+from lsqbench.kernels.stopping import NEGLIGIBLE_AS_GIVEN
 from lsqbench.refined.basis import balanced_triangle, row_scaling
 from lsqbench.refined.geometry import NOTABLE_KAPPA, ByColumns, Independent, Unrounded, spectral_norm
 from lsqbench.refined.iteration import refine, towards, without_noise
@@ -32,7 +32,7 @@ def solve_full_rank(problem: Scaled, preconditioner: Preconditioner, roundoff: f
 
     found = refine(preconditioner, guesses.copy(), towards(problem.matrix, np.full(problem.sides, OWN)), goal)
     words = without_noise(found.words[:, :2], found.bounds * inverse_norm)
-    errors = np.where(np.isfinite(found.bounds), AIM, np.inf)
+    errors = np.where(np.isfinite(found.bounds), NEGLIGIBLE_AS_GIVEN * math.sqrt(problem.shape[1]), np.inf)
     geometry = FullRank(problem, Independent(problem.matrix, preconditioner))
     return Unrounded(times_power_of_two(words, problem.shifts[:, None]), errors, found.least, geometry)
 

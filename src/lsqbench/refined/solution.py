@@ -24,12 +24,12 @@ LIGHTEST = 1e-300  # lighter weights would take squares out of range
 
 
 class Factor(NamedTuple):
-    """What a caller needs to find X's singular values, and to make a cut of its own among them."""
+    """What a caller needs to find X's singular values, and to tell whether a cut of its own would agree."""
 
     rank: Any  # this and the rest have a leading axis for a stack
     is_determined: Any  # for every side
     residuals: Floats  # for each side, the least ‖r‖; only at full column rank
-    triangle: Floats | None  # [R QᵀY] of a tall X, stored by columns
+    triangle: Floats | None  # R of a tall X, stored by columns
 
 
 class Explanation(NamedTuple):

@@ -35,7 +35,7 @@ from lsqbench.refined.rounding import (
 from lsqbench.refined.scaled import Scaled
 from lsqbench.refined.solution import System
 from lsqbench.refined.truncated import solve_truncated
-from lsqbench.refined.wide import EVEN_COLUMNS, column_units, solve_by_rows
+from lsqbench.refined.wide import has_even_columns, solve_by_rows
 
 EXTRA_BITS = (12, 40, 90)  # beyond float64's, for a minimum-norm θ: the next is tried while a rounding is in doubt
 _SLACK_OF_THE_EXACT = 1.5  # the exact solution gives way later than one that has dropped rounding errors
@@ -134,9 +134,12 @@ def _at_rank(problem: Scaled, basis: Basis, intercept: bool, dtype: np.dtype[Any
     elif not basis.fades:
         solve = partial(solve_dependent, basis=in_large_units(basis, problem.units, intercept), intercept=intercept)
         found = correctly_rounded(problem, dtype, solve)
-    if found is None:
-        return _best_rounding(problem, _truncated(problem, basis, dtype, has_gap=False))
-    return _fitting(problem, basis, *found)
+    if found is not None:
+        return _fitting(problem, basis, *found)
+    truncated = _truncated(problem, basis, dtype, has_gap=False)
+    if len(basis.columns) < truncated.geometry.rank == cols:  # it was followed to the end, so nothing is dropped
+        return _at_rank(problem, basis._replace(columns=np.arange(cols), others=np.arange(0)), intercept, dtype)
+    return _best_rounding(problem, truncated)
 
 
 def _by_columns(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Rounded:
@@ -154,11 +157,20 @@ def _wide(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Rounded:
     if by_rows is None:
         return _by_columns(system, problem, dtype)
     found = by_rows[0]
-    if np.ptp(column_units(problem)) <= EVEN_COLUMNS and not by_rows[1]:  # then no other θ is much shorter
+    if has_even_columns(problem) and not by_rows[1]:
         sides = np.flatnonzero(~np.isfinite(found.coef).all(axis=1))
     else:
         sides = _residuals_in_doubt(problem, *by_rows)[0]
     return found.replace_sides(sides, _by_columns(system, problem.on_sides(sides), dtype)) if len(sides) else found
+
+
+def is_plainly_full_rank(system: System, problem: Scaled, preconditioner: Preconditioner) -> bool:
+    """Whether the rule has nothing to do for a tall X."""
+    rows, cols = problem.shape
+    limits = tolerances(system)
+    if not preconditioner.inverse_norm < min(rank.clear_below(limits, cols, single_columns(system)), CONVERGES_BELOW):
+        return False
+    return not (limits.tiny and rank.find_tiny(problem.R, problem.units, rows, limits, np.empty(cols, bool)))
 
 
 def solve_scaled(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Rounded:
@@ -166,12 +178,8 @@ def solve_scaled(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Round
     rows, cols = problem.shape
     if rows < cols:
         return _wide(system, problem, dtype)
-    limits = tolerances(system)
     preconditioner = Preconditioner.by(problem.R)
-    clear_below = min(rank.clear_below(limits, cols, single_columns(system)), CONVERGES_BELOW)
-    if preconditioner.inverse_norm < clear_below and not rank.find_tiny(
-        problem.R, problem.units, rows, limits, np.empty(cols, bool)
-    ):
+    if is_plainly_full_rank(system, problem, preconditioner):
         found = to_nearest(problem, solve_full_rank(problem, preconditioner, roundoff_of(dtype)), dtype)[0]
         if np.isfinite(found.errors).all():
             return found

@@ -71,9 +71,10 @@ class ByRows(Geometry):
             return Unrounded(words, errors + AIM, np.zeros(Y.shape[1]), self, errors)
         z, exponents, least, shares = mixing.unmix(Y)
         words, errors = self._equations.solve(z, exponents, bits)
-        precision = precision_of(errors, mixing.share_of_goal + shares, bits, len(Y))
         kappa = self._equations.inverse_norm * 2.0 ** _weight_bits(mixing.weights)
         unfitted = np.where(least > 0, least / lengths(z[:, 0]), 0)
+        shares = (mixing.share_of_goal + shares) * (1 + unfitted) * 2.0**-UNFITTED_BITS
+        precision = precision_of(errors, shares, bits, len(Y))
         errors = errors + mixing.miss * kappa * (1 + kappa * unfitted)
         words[unfitted > 2.0**UNFITTED_BITS] = np.nan  # errors in C would count for more than its bits allow
         return Unrounded(words, np.where(errors < NO_DIGIT, errors + AIM, np.inf), least, self, precision, mixing.miss)
@@ -133,6 +134,11 @@ def column_units(problem: Scaled) -> Exponents:
     """With the others' for columns of zeros, which have none."""
     present = lengths(problem.columns) > 0
     return np.where(present, problem.units, problem.units[present.argmax()])
+
+
+def has_even_columns(problem: Scaled) -> bool:
+    """If so, no θ that fits is much shorter in scaled units than the shortest in the user's."""
+    return int(np.ptp(column_units(problem))) <= EVEN_COLUMNS
 
 
 def _by_rows(

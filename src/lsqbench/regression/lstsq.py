@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg.lapack import dgesdd
+from scipy.linalg.lapack import dgesdd, zgesdd
 
 from lsqbench import frames, refined
-from lsqbench.inputs import Flags, Floats, as_floats, in_working_precision, require_finite
+from lsqbench.inputs import Flags, Floats, as_floats, require_finite
 from lsqbench.kernels.factor import triangle_of
 from lsqbench.kernels.stopping import U
 from lsqbench.kernels.threads import one_thread
@@ -31,12 +31,21 @@ class _Found(NamedTuple):
 
 
 def _singular_values(A: Floats) -> Floats:
-    """Of a square or wide matrix."""
+    """Of a square or wide matrix, or of any complex one."""
+    is_complex = A.dtype.kind == "c"
     if A.size < _WAKES_THREADS**2:
-        return dgesdd(A, 0)[1]  # NumPy's wrapper would take as long again
-    A = A if len(A) == A.shape[1] else triangle_of(A.T)
-    with one_thread() if len(A) < _NEEDS_THREADS else nullcontext():
+        return (zgesdd if is_complex else dgesdd)(A, 0)[1]  # NumPy's wrapper would take as long again
+    A = A if is_complex or len(A) == A.shape[1] else triangle_of(A.T)
+    with one_thread() if min(A.shape) < _NEEDS_THREADS else nullcontext():
         return np.linalg.svd(A, compute_uv=False)
+
+
+def _embedded_singular_values(E: Floats, R: Floats | None) -> Floats:
+    """Of the real form E of a complex matrix, which has each twice. The complex matrix has half the work."""
+    if R is None or len(E) <= 2 * len(R):
+        return _singular_values(np.ascontiguousarray(E[: len(E) // 2], np.float64).view(np.complex128)).repeat(2)
+    # Its columns, paired in the same way, have the same inner products but for a factor of two.
+    return (_singular_values(np.ascontiguousarray(R.T).view(np.complex128)) / math.sqrt(2)).repeat(2)
 
 
 def _margins(values: Floats, rcond: float) -> Floats:
@@ -45,16 +54,16 @@ def _margins(values: Floats, rcond: float) -> Floats:
     return (values / largest - (rcond if 0 < rcond < 1 else U)) / (4 * U)
 
 
-def _with_cut(
-    A: Floats, B: Floats, rcond: float, default: _Found, is_shortest: bool, reduced: tuple[Floats, Floats]
-) -> _Found:
+def _with_cut(A: Floats, B: Floats, rcond: float, default: _Found, is_shortest: bool) -> _Found:
     """The default's answer if it has the rank that the cut leaves, and otherwise LAPACK's."""
     margins = _margins(default.values, rcond)
-    if (np.abs(margins) > 1).all():
-        if is_shortest and (margins > 0).sum() == default.rank:
-            return default
-        x, _, rank, _ = _numpy_lstsq(reduced[0].astype(np.float64, copy=False), reduced[1], rcond)
-    else:  # rounding errors decide the rank, so let them be NumPy's own
+    is_clear = (np.abs(margins) > 1).all()  # if not, rounding errors decide the rank, so let them be NumPy's own
+    if is_clear and is_shortest and (margins > 0).sum() == default.rank:
+        return default
+    if is_clear and A.size >= _WAKES_THREADS**2 and len(A) > 2 * A.shape[1]:
+        both = triangle_of(A, B).T
+        x, _, rank, _ = _numpy_lstsq(both[:, : A.shape[1]], both[:, A.shape[1] :], rcond)
+    else:
         x, _, rank, _ = _numpy_lstsq(A.astype(np.float64, copy=False), B, rcond)
     if is_shortest and rank == default.rank:
         return default
@@ -62,7 +71,8 @@ def _with_cut(
     return _Found(x, np.einsum("ij,ij->j", misses, misses), rank, default.values)
 
 
-def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None) -> _Found:
+def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None, embedded: bool = False) -> _Found:
+    """`embedded` says that A is the real form of a complex matrix."""
     (rows, cols), sides = A.shape, B.shape[1]
     if not A.size:
         return _Found(np.zeros((cols, sides)), np.einsum("ij,ij->j", B, B), 0, np.zeros(0))
@@ -71,10 +81,11 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None)
         return _Found(x[:, :0], residuals[:0], rank, values)
     coef, rank, factor, _ = refined.solve(refined.System(A, B, single, tol=_tol(A, rcond)), factor=True)
     assert factor
-    R, projected = (A, B) if factor.triangle is None else (factor.triangle[:cols].T, factor.triangle[cols:].T)
+    R = factor.triangle
+    values = _embedded_singular_values(A, R) if embedded else _singular_values(A if R is None else R.T)
     with np.errstate(over="ignore"):
-        default = _Found(coef, np.square(factor.residuals), rank, _singular_values(R))
-    return default if rcond is None else _with_cut(A, B, rcond, default, factor.is_determined, (R, projected))
+        default = _Found(coef, np.square(factor.residuals), rank, values)
+    return default if rcond is None else _with_cut(A, B, rcond, default, factor.is_determined)
 
 
 def _tol(A: Floats, rcond: float | None) -> float | None:
@@ -104,7 +115,7 @@ def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
         found.x[done] = quick.coef[done]
         found.rank[done] = ranks[done]
         found.residuals[done] = np.square(residuals[done])
-        R = A[done].astype(np.float64, copy=False) if triangles is None else triangles[done, :cols]
+        R = A[done].astype(np.float64, copy=False) if triangles is None else triangles[done]
         found.values[done] = np.linalg.svd(R, compute_uv=False)
         if rcond is not None:
             margins = _margins(found.values[done], rcond)
@@ -117,16 +128,29 @@ def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
     return _Found(*(whole.reshape((*stack, *whole.shape[1:])) for whole in found))
 
 
-def _parts(name: str, value: ArrayLike) -> tuple[Floats, Floats | None]:
-    """Real and imaginary."""
-    if type(value) is np.ndarray and value.dtype.kind != "c":
-        return as_floats(name, value), None
+def _as_array(name: str, value: ArrayLike) -> Floats:
+    """Of real or complex numbers, in single or double precision."""
+    if type(value) is np.ndarray:
+        return _complex(value) if value.dtype.kind == "c" else as_floats(name, value)
     if isinstance(value, np.ma.MaskedArray) and not np.ma.is_masked(value):  # as netCDF files give their data
         value = value.data
     if not np.iscomplexobj(value) or hasattr(value, "toarray") or isinstance(value, np.ma.MaskedArray):
-        return as_floats(name, value), None
-    array = np.asarray(value)
-    return as_floats(name, array.real), as_floats(name, array.imag)
+        return as_floats(name, value)
+    return _complex(np.asarray(value))
+
+
+def _complex(array: Floats) -> Floats:
+    return array.astype(np.complex64 if array.itemsize == 8 else np.complex128, copy=False)
+
+
+def _real_form(A: Floats) -> Floats:
+    """[Re −Im; Im Re], with the two columns for each of A's side by side."""
+    rows = A.shape[-2]
+    both = np.empty((*A.shape[:-2], 2 * rows, A.shape[-1]), A.dtype)
+    np.conjugate(A, out=both[..., :rows, :])
+    both.real[..., rows:, :] = A.imag
+    both.imag[..., rows:, :] = A.real
+    return both.view(A.real.dtype)
 
 
 def _check(A: Floats, B: Floats, rcond: object) -> None:
@@ -138,14 +162,46 @@ def _check(A: Floats, B: Floats, rcond: object) -> None:
         raise TypeError(f"rcond must be a number or None, not {rcond!r}")
 
 
-def _name_what_is_not_finite(parts: list[tuple[str, Floats | None]]) -> None:
+def _name_what_is_not_finite(A: Floats, B: Floats) -> None:
     """In the user's own terms, and as the error that NumPy would raise."""
     try:
-        for name, part in parts:
-            if part is not None and part.size:
-                require_finite(name, part)
+        for name, array in (("a", A), ("b", B)):
+            if array.size:
+                require_finite(name, array)
     except ValueError as error:
         raise np.linalg.LinAlgError(str(error)) from None
+
+
+def _solve(A: Floats, B: Floats, rcond: float | None, single: Flags | None) -> _Found:
+    """B is in the working precision, and has an axis for its sides. A real A takes a complex B as twice the sides."""
+    embedded = A.dtype.kind == "c"
+    is_complex = embedded or B.dtype.kind == "c"
+    if is_complex:
+        B = np.concatenate([B.real, B.imag], axis=-2 if embedded else -1)
+        A = _real_form(A) if embedded else A
+    x, residuals, rank, values = _one(A, B, rcond, single, embedded) if A.ndim == 2 else _stack(A, B, rcond)
+    x = x.astype(B.dtype, copy=False)
+    if embedded:
+        return _Found(x[..., ::2, :] + 1j * x[..., 1::2, :], residuals, -(-rank // 2), values[..., ::2])
+    if is_complex:
+        sides = B.shape[-1] // 2
+        return _Found(
+            x[..., :sides] + 1j * x[..., sides:], residuals[..., :sides] + residuals[..., sides:], rank, values
+        )
+    return _Found(x, residuals, rank, values)
+
+
+def _at_once(a: Any, b: Any) -> tuple[Any, Floats, Any, Floats] | None:
+    """For a small float64 problem with one b, on which the general way's checks would take most of the time."""
+    if type(a) is not np.ndarray or a.ndim != 2:
+        return None
+    rows, cols = a.shape
+    quick = refined.solve_vector(a, b, refined.numpys_tol(rows, cols), True)
+    if quick is None:
+        return None
+    x, rank, residual, triangles = quick
+    values = _singular_values(triangles[0].T if rows >= cols else a)
+    return x, residual * residual if rows > cols == rank else np.empty(0), np.int32(rank), values
 
 
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, Floats, Any, Floats]:
@@ -154,33 +210,27 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
     With no `rcond`, what NumPy would take for rounding noise is dropped unless it helps to fit b. With one, singular
     values up to `rcond` times the largest count as zero. `a` may be complex, or a stack as in `solve`.
     """
-    (A, A_imaginary), (B, B_imaginary) = _parts("a", a), _parts("b", b)
+    if rcond is None and (quick := _at_once(a, b)):
+        return quick
+    A = _as_array("a", a)
+    B = _as_array("b", b)
     rcond = rcond.item() if isinstance(rcond, np.ndarray) and rcond.size == 1 else rcond
     _check(A, B, rcond)
     single = None
     if A is not a:
         frames.require_same_index(a, b, "a", "b")
         single = frames.single_columns(a)
-    (rows, cols), is_vector, copies = A.shape[-2:], B.ndim < A.ndim, 1 if A_imaginary is None else 2
-    B = as_targets(A, B, empty=True) if A.ndim > 2 else in_working_precision(B, A)
-    dtype, is_complex = B.dtype, A_imaginary is not None or B_imaginary is not None
-    real_A, real_B = A, B[..., None] if is_vector else B
-    if is_complex:  # [Re −Im; Im Re] has each singular value twice. A real A just gets twice the sides
-        imaginary = np.zeros_like(real_B) if B_imaginary is None else B_imaginary.reshape(real_B.shape)
-        real_B = np.concatenate([real_B, imaginary], axis=-copies)
-        real_A = A if A_imaginary is None else np.block([[A, -A_imaginary], [A_imaginary, A]])
+    rows, cols = A.shape[-2:]
+    is_vector = B.ndim < A.ndim
+    if A.ndim > 2:
+        as_targets(A.real, B.real, empty=True)  # for its checks
+    dtype = np.promote_types(A.real.dtype, B.real.dtype)
+    working = B.astype(np.promote_types(B.dtype, dtype), copy=False)
     try:
-        x, residuals, rank, values = (
-            _one(real_A, real_B, rcond, single) if A.ndim == 2 else _stack(real_A, real_B, rcond)
-        )
+        x, residuals, rank, values = _solve(A, working[..., None] if is_vector else working, rcond, single)
     except ValueError:
-        _name_what_is_not_finite([("a", A), ("a", A_imaginary), ("b", B), ("b", B_imaginary)])
+        _name_what_is_not_finite(A, B)
         raise
-    x = x.astype(dtype, copy=False)
-    if is_complex:
-        real, imaginary = np.split(x, 2, axis=-copies)
-        x, rank, values = real + 1j * imaginary, -(-rank // copies), values[..., ::copies]
-        residuals = residuals if copies == 2 else np.add(*np.split(residuals, 2, axis=-1))
     if rows <= cols or (A.ndim == 2 and rank < cols):
         residuals = residuals[..., :0]
     elif A.ndim > 2:

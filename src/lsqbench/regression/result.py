@@ -211,7 +211,8 @@ class Fit:
         """A row for each coefficient, with the ends of its 1 − alpha confidence interval."""
         return inference.intervals(self.coef, self.stderr, self.df_resid, alpha)
 
-    def _noise(self) -> Noise | None:
+    @cached_property
+    def kept_noise(self) -> Noise | None:
         """What this fit keeps and the estimator would drop, if anything."""
         if self._system.tol is not None or self._system.ridge or not self.rank:
             return None
@@ -221,7 +222,7 @@ class Fit:
 
     def _printout(self) -> Printout:
         ridge = self._system.ridge * self._unit * self._unit
-        return describe(self, self._count, ridge, self._is_weighted, len(self._rows.X) - self._count, self._noise())
+        return describe(self, self._count, ridge, self._is_weighted, len(self._rows.X) - self._count, self.kept_noise)
 
     def __repr__(self) -> str:
         return self._printout().as_text()

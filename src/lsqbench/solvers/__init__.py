@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from lsqbench.frames import is_frame, single_columns
 from lsqbench.inputs import Floats, as_floats, as_problem
+from lsqbench.refined import solve_vector
 from lsqbench.solvers.registry import find_solver
 from lsqbench.solvers.stacks import solve_stack
 
@@ -18,6 +19,8 @@ def solve(X: ArrayLike, y: ArrayLike, solver: str = "refined") -> Floats:
 
     Raises ValueError or TypeError for bad input, and BreakdownError if the method cannot finish.
     """
+    if type(solver) is str and solver == "refined" and (quick := solve_vector(X, y, None, False)):
+        return quick[0]
     method = find_solver(solver)
     if type(X) is not np.ndarray and is_frame(X):
         return method.knowing(single_columns(X)).run(*as_problem(X, y)).coef

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import FLOAT64, Floats
 from lsqbench.kernels.factor import LEAF_ROWS, batch_of_sides, threads_worth_waking
 from lsqbench.kernels.threads import in_shares, row_shares, side_by_side
 from lsqbench.refined import rank
@@ -40,7 +40,7 @@ class _Solver:
 
     def _take_tier(self, tier: int) -> None:
         self._tier = tier
-        self._run = functools.partial(compiled(*self._kind, tier), (0,) * tier, *self._settings)
+        self.run = functools.partial(compiled(*self._kind, tier), (0,) * tier, *self._settings)
 
     def solve(self, X: Floats, Y: Floats, notes: Floats, triangles: Floats) -> tuple[Floats, int]:
         """A stack's coefficients and its largest rank, which is −1 if some sides are left with NaN in the first."""
@@ -49,7 +49,7 @@ class _Solver:
         while True:
             tier = self._tier
             if problems == sides == 1:
-                found = self._run(X, Y, 0, 1, coef, notes, triangles)
+                found = self.run(X, Y, 0, 1, coef, notes, triangles)
             else:
                 found = self._on_threads(X, Y, coef, notes, triangles)
             if found >= 0 or NEXT_TIER not in coef[:, 0] or tier == TIERS:
@@ -64,7 +64,7 @@ class _Solver:
         def over(share: slice, threads: int = 1) -> list[int]:
             def run(first: int) -> int:
                 last = min(first + batch, sides)
-                return self._run(X[share], Y[share], first, last, coef[share], notes[share], triangles[share])
+                return self.run(X[share], Y[share], first, last, coef[share], notes[share], triangles[share])
 
             return in_shares(run, range(0, sides, batch), threads)
 
@@ -104,7 +104,37 @@ def solve_stack(system: System, factor: bool = False) -> Solution | None:
         return Solution(*solver.solve(X, Y, _NO_NOTES, _NO_TRIANGLES))
     (problems, rows, sides), cols = Y.shape, X.shape[2]
     notes = np.empty((problems, FIRST_RESIDUAL + sides))
-    triangles = np.empty((problems, cols + sides, cols)) if rows >= cols else _NO_TRIANGLES
+    triangles = np.empty((problems, cols, cols)) if rows >= cols else _NO_TRIANGLES
     coef, found = solver.solve(X, Y, notes, triangles)
     kept = triangles if rows >= cols else None
     return Solution(coef, found, Factor(notes[:, RANK], notes[:, DETERMINED], notes[:, FIRST_RESIDUAL:], kept))
+
+
+def solve_small(system: System, factor: bool) -> Solution | None:
+    """As `solve_stack`, for one problem."""
+    X, Y, single, weights, intercept, ridge, tol = system
+    found = solve_stack(System(X[None], Y[None], single, weights, intercept, ridge, tol), factor)
+    if found is None:
+        return None
+    kept = found.factor and Factor._make(part if part is None else part[0] for part in found.factor)
+    return Solution(found.coef[0], found.rank, kept)
+
+
+def solve_vector(X: Any, y: Any, tol: float | None, factor: bool) -> tuple[Floats, int, Floats, Floats] | None:
+    """The shortest way in, for a small float64 array and one y: checks and wrappers would take longer than the solve.
+
+    Returns θ and the rank, and with `factor` also ‖r‖ and R. None for any other input, and for any that is left.
+    """
+    if not (type(X) is type(y) is np.ndarray and X.dtype is y.dtype is FLOAT64 and X.ndim == 2 and X.size):
+        return None
+    rows, cols = shape = X.shape
+    solver = _solver(shape, FLOAT64, FLOAT64, None, False, tol) if y.shape == (rows,) else None
+    if solver is None:
+        return None
+    coef = np.empty((1, cols, 1))
+    notes = np.empty((1, FIRST_RESIDUAL + 1)) if factor else _NO_NOTES
+    triangles = np.empty((1, cols, cols)) if factor and rows >= cols else _NO_TRIANGLES
+    found = solver.run(X[None], y[None, :, None], 0, 1, coef, notes, triangles)
+    if found < 0:
+        return None
+    return coef.ravel(), found, notes[0, FIRST_RESIDUAL:] if factor else notes, triangles

@@ -127,12 +127,26 @@ def _iterate(
 
 
 @allocating_part
+def _in_three_words(batch: Batch, X: Floats, Y: Floats, goal: Any) -> None:
+    thetas = batch.thetas
+    sides, _, rank = thetas.shape
+    wider = np.empty((sides, 4, rank))
+    correction.widen(thetas, wider, goal[0], batch.progress)
+    room = new_room(len(X), rank, sides, 3, batch.scales)
+    _iterate(batch, room, X, Y, wider, np.empty((sides, 3, rank)), goal, (0, 0, 0))
+    for side in range(sides):
+        for j in range(rank):
+            thetas[side, 0, j] = wider[side, 0, j]
+            thetas[side, 1, j] = wider[side, 1, j]
+
+
+@part
 def refine(batch: Batch, room: Room, X: Floats, Y: Floats, inverse_norm: float, roundoff: float, share: float) -> None:
     """In up to three words, of which `thetas` gets two. The goal is an error of this `share` of ‖θ‖.
 
     With a share of zero, it is to round correctly.
     """
-    R, scales, _, _, _, thetas, scratch, _, progress = batch
+    R, _, _, _, _, thetas, scratch, _, progress = batch
     sides, _, rank = thetas.shape
     correction.first_guesses(R, R[rank:], thetas)
     for side in range(sides):
@@ -142,19 +156,10 @@ def refine(batch: Batch, room: Room, X: Floats, Y: Floats, inverse_norm: float, 
             scratch[0, side, 0, j] = thetas[side, 0, j]
     goal = (inverse_norm, roundoff, share)
     _iterate(batch, room, X, Y, thetas, scratch[1], goal, (0, 0))
-    needs_words = False
     for side in range(sides):
-        needs_words |= progress[side]["verdict"] == stopping.WIDEN
-    if needs_words:
-        wider = np.empty((sides, 4, rank))
-        correction.widen(thetas, wider, inverse_norm, progress)
-        _iterate(
-            batch, new_room(len(X), rank, sides, 3, scales), X, Y, wider, np.empty((sides, 3, rank)), goal, (0, 0, 0)
-        )
-        for side in range(sides):
-            for j in range(rank):
-                thetas[side, 0, j] = wider[side, 0, j]
-                thetas[side, 1, j] = wider[side, 1, j]
+        if progress[side]["verdict"] == stopping.WIDEN:
+            _in_three_words(batch, X, Y, goal)
+            return
 
 
 @part

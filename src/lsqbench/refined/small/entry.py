@@ -8,8 +8,9 @@ import numba
 import numpy as np
 
 from lsqbench.inputs import FLOAT64, Flags, Floats
+from lsqbench.kernels.fold import Work
 from lsqbench.kernels.jit import allocating, for_any_layout, packed, part, strided
-from lsqbench.kernels.residuals import new_room
+from lsqbench.kernels.residuals import Room, new_room
 from lsqbench.kernels.tiled import work_for
 from lsqbench.refined.rank import Tolerances, find_tiny
 from lsqbench.refined.small.batch import (
@@ -34,15 +35,58 @@ TIERS = 3
 
 @part
 def _report(batch: Batch, found: Floats, first: int, notes: Floats, triangle: Floats) -> None:
-    """The notes on these sides, and [R QᵀY] in the user's units."""
+    """The notes on these sides, and R in the user's units."""
     cols = triangle.shape[1]
     notes[RANK] = found[RANK]
     notes[DETERMINED] = found[DETERMINED]
     for k in range(FIRST_RESIDUAL, len(found)):
         notes[first + k] = found[k]
-    for j in range(len(batch.R) if cols else 0):
+    for j in range(cols):
         for i in range(cols):
-            triangle[j if j < cols else first + j, i] = batch.R[j, i] / batch.scales[j]
+            triangle[j, i] = batch.R[j, i] / batch.scales[j]
+
+
+@part
+def _each_tall(
+    tier: Any,
+    settings: Settings,
+    batch: Batch,
+    work: Work,
+    room: Room,
+    flags: Flags,
+    found: Floats,
+    X: Floats,
+    Y: Floats,
+    first: int,
+    last: int,
+    coef: Floats,
+    notes: Floats,
+    triangles: Floats,
+) -> int:
+    """Apart from its caller, since a function that allocates also counts references to every view that it takes."""
+    largest = 0
+    for problem in range(len(X)):
+        A = X[problem]
+        B = Y[problem, :, first:last]
+        out = coef[problem, :, first:last]
+        found[DETERMINED] = 1
+        if factor(batch, work, A, B):
+            inverse_norm = inverse_norm_of(batch)
+            has_tiny = settings.limits.tiny > 0 and find_tiny(batch.R, batch.exponents, len(A), settings.limits, flags)
+            if inverse_norm < settings.clear_below and not has_tiny:
+                refine(batch, room, A, B, inverse_norm, settings.roundoff, 0.0)
+                rank = write_full_rank(batch, inverse_norm, settings.roundoff, out, found[FIRST_RESIDUAL:])
+            elif len(tier) == 1:
+                rank = mark(out, NEXT_TIER)
+            else:
+                rank = solve_in_doubt(batch, A, B, settings, out, found, tier)
+        else:
+            rank = mark(out, UNSOLVED)
+        largest = -1 if min(rank, largest) < 0 else max(rank, largest)
+        if len(notes):
+            found[RANK] = rank
+            _report(batch, found, first, notes[problem], triangles[problem])
+    return largest
 
 
 @allocating
@@ -71,30 +115,7 @@ def _solve_tall(
     room = new_room(rows, cols, sides, 2, batch.scales)
     found = np.empty(FIRST_RESIDUAL + sides)
     flags = np.empty(cols, np.bool_)
-    largest = 0
-    for problem in range(len(X)):
-        A = X[problem]
-        B = Y[problem, :, first:last]
-        out = coef[problem, :, first:last]
-        found[DETERMINED] = 1
-        if factor(batch, work, A, B):
-            inverse_norm = inverse_norm_of(batch)
-            if inverse_norm < clear_below and not (
-                tiny and find_tiny(batch.R, batch.exponents, rows, settings.limits, flags)
-            ):
-                refine(batch, room, A, B, inverse_norm, roundoff, 0.0)
-                rank = write_full_rank(batch, inverse_norm, roundoff, out, found[FIRST_RESIDUAL:])
-            elif len(tier) == 1:
-                rank = mark(out, NEXT_TIER)
-            else:
-                rank = solve_in_doubt(batch, A, B, settings, out, found, tier)
-        else:
-            rank = mark(out, UNSOLVED)
-        largest = -1 if min(rank, largest) < 0 else max(rank, largest)
-        if len(notes):
-            found[RANK] = rank
-            _report(batch, found, first, notes[problem], triangles[problem])
-    return largest
+    return _each_tall(tier, settings, batch, work, room, flags, found, X, Y, first, last, coef, notes, triangles)
 
 
 @allocating

@@ -30,9 +30,14 @@ SPEED = Schema("speed", Lap)
 
 class Task(StrEnum):
     SOLVE = "solve"  # against numpy.linalg.lstsq
-    SMALL = "small"  # the same, on a small problem that is wide or has dependent columns
+    SMALL = "small"  # the same, on a small problem that is wide, singular or close to it
+    SIDES = "sides"  # the same, with many columns of y beside an X that is tiny, singular, ill-conditioned or wide
+    LSTSQ = "lstsq"  # the same, through our `lstsq`
     STACK = "stack"  # against NumPy's stacked qr, then solve
+    SINGULAR_STACK = "singular-stack"  # against NumPy's stacked pinv
     STDERR = "stderr"  # fit(X, y).stderr against statsmodels' OLS
+    PVALUES = "pvalues"  # the same for p-values
+    ESTIMATOR = "estimator"  # against scikit-learn's LinearRegression
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ class Heat:
     rival: str
     seconds: float
     rival_seconds: float
-    check: float  # our residual over the rival's; for `stderr`, the ratio of the standard errors' lengths
+    check: float  # our residual over the rival's; for statistics, the ratio of their lengths
 
 
 KINDS_RACE = Schema("speed-kinds", Heat)

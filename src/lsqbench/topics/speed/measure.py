@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -38,7 +39,7 @@ def _contenders(rows: int, cols: int) -> dict[str, Sequence[Callable[[Floats, Fl
         "refined": [solve],
         **route_settings(cols),
         "cholesky": [normal_equations.cholesky],
-        "numpy": [lambda X, y: np.linalg.lstsq(X, y)[0]],
+        "numpy": [_numpy],
     }
     return contenders if rows >= cols else {name: contenders[name] for name in _ALSO_WIDE}
 
@@ -124,18 +125,46 @@ def _statsmodels_stderr(X: Floats, y: Floats) -> Floats:
     return OLS(y, X).fit().bse
 
 
-_DUELS: dict[Task, tuple[Callable[[Floats, Floats], Floats], str, Callable[[Floats, Floats], Floats]]] = {
-    **dict.fromkeys((Task.SOLVE, Task.SMALL), (solve, "numpy", lambda X, y: np.linalg.lstsq(X, y)[0])),
+def _statsmodels_pvalues(X: Floats, y: Floats) -> Floats:
+    from statsmodels.regression.linear_model import OLS
+
+    return OLS(y, X).fit().pvalues
+
+
+def _estimated(module: str, X: Floats, y: Floats) -> Floats:
+    model = import_module(module).LinearRegression().fit(X, y)
+    return np.append(model.intercept_, model.coef_)
+
+
+def _numpy(X: Floats, y: Floats) -> Floats:
+    return np.linalg.lstsq(X, y)[0]
+
+
+Contender = Callable[[Floats, Floats], Floats]
+_DUELS: dict[Task, tuple[Contender, str, Contender]] = {
+    **dict.fromkeys((Task.SOLVE, Task.SMALL, Task.SIDES), (solve, "numpy", _numpy)),
+    Task.LSTSQ: (lambda X, y: lstsq(X, y)[0], "numpy", _numpy),
     Task.STACK: (solve, "numpy", _stacked_qr),
+    Task.SINGULAR_STACK: (solve, "numpy", lambda X, y: (np.linalg.pinv(X) @ y[..., None])[..., 0]),
     Task.STDERR: (lambda X, y: fit(X, y).stderr, "statsmodels", _statsmodels_stderr),
+    Task.PVALUES: (lambda X, y: fit(X, y).pvalues, "statsmodels", _statsmodels_pvalues),
+    Task.ESTIMATOR: (
+        partial(_estimated, "lsqbench.estimators"),
+        "sklearn",
+        partial(_estimated, "sklearn.linear_model"),
+    ),
 }
 
 
 def _checked_length(task: Task, X: Floats, y: Floats, answer: Floats | None) -> float:
+    """Of the residual, or of the statistics."""
     if answer is None:
         return math.nan
-    fitted = None if task == Task.STDERR else (X @ answer[..., None])[..., 0] if task == Task.STACK else X @ answer
-    return float(np.linalg.norm(answer if fitted is None else y - fitted))
+    if task in (Task.STDERR, Task.PVALUES):
+        return float(np.linalg.norm(answer))
+    if task == Task.ESTIMATOR:
+        return float(np.linalg.norm(y - answer[0] - X @ answer[1:]))
+    return float(np.linalg.norm(y - ((X @ answer[..., None])[..., 0] if X.ndim == 3 else X @ answer)))
 
 
 def kinds(study: Study) -> Iterator[Heat]:
