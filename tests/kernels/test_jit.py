@@ -60,3 +60,13 @@ for solver in "householder", "refined":
     householder, refined = map(float, output.split())
     assert householder < 1e-7
     assert refined < 1e-15
+
+
+def test_a_rare_case_is_compiled_only_when_it_comes():
+    code = """
+import numpy as np, lsqbench
+from lsqbench.refined.small.tall import solve_in_doubt
+for X in np.eye(3, 2), np.ones((3, 2)):
+    print(lsqbench.solve(X, np.ones(3)), len(solve_in_doubt.overloads))
+"""
+    assert python(code).splitlines() == ["[1. 1.] 0", "[0.5 0.5] 1"]

@@ -1,5 +1,7 @@
 """A determined answer is the exact solution, rounded to nearest: the same bits whatever the order of the work."""
 
+from unittest import mock
+
 import designs
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ from support import generators, rational, rational_pseudoinverse
 from threadpoolctl import threadpool_limits
 
 import lsqbench
+from lsqbench import refined
 
 
 def graded(rng):
@@ -103,3 +106,43 @@ def test_whole_weights_give_the_bits_of_repeated_rows(kind, rng):
     repeated = lsqbench.fit(np.repeat(X, counts, axis=0), np.repeat(y, counts))
     assume(repeated.determined)
     np.testing.assert_array_equal(lsqbench.fit(X, y, weights=counts).coef, repeated.coef)
+
+
+@pytest.mark.parametrize("shape", [(12, 3), (60, 8), (5, 40)])
+@pytest.mark.parametrize("dtype", ["f8", "f4"])
+@settings(max_examples=4)
+@given(rng=generators)
+def test_many_right_hand_sides_get_the_bits_of_each_alone(shape, dtype, rng):
+    kappa = 10 ** rng.uniform(0, 12 if dtype == "f8" else 4)
+    X = lsqbench.make_problem(*shape, kappa, seed=int(rng.integers(2**30)), dtype=dtype).X
+    Y = rng.standard_normal((len(X), 600)) * 10.0 ** rng.integers(-20, 20, 600)
+    Y[:, :50] = X @ rng.integers(-1, 2, (shape[1], 50))  # with no residual, and with coefficients near or at zero
+    Y = Y.astype(dtype)
+    Y[:, 50:53] = X[:, :3]
+    Y[:, 53] = 0
+    np.testing.assert_array_equal(lsqbench.solve(X, Y).T, [lsqbench.solve(X, y) for y in Y.T])
+
+
+def test_many_right_hand_sides_through_lstsq():
+    rng = np.random.default_rng(0)
+    X, Y = rng.standard_normal((20, 3)), rng.standard_normal((20, 900))
+    Y[:, 7] = X[:, 0]
+    for ours, theirs in zip(lsqbench.lstsq(X, Y), np.linalg.lstsq(X, Y), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-12, atol=1e-14)
+    Y[4, 800] = np.nan
+    with pytest.raises(ValueError, match=r"y\[4, 800\]"):
+        lsqbench.solve(X, Y)
+
+
+@pytest.mark.parametrize("kind", designs.KINDS)
+@settings(max_examples=10)
+@given(rng=generators, dtype=st.sampled_from(["f8", "f4"]), intercept=st.booleans(), tol=st.sampled_from([None, 1e-6]))
+def test_the_compiled_call_and_the_general_way_agree(kind, rng, dtype, intercept, tol):
+    X, y = designs.problem(kind, rng, dtype)
+    X = np.c_[np.ones((len(X), int(intercept)), dtype), X]
+    system = refined.System(X, y[:, None], intercept=intercept, tol=tol)
+    quick = refined.solve(system)
+    with mock.patch.object(refined, "solve_small", return_value=None):
+        general = refined.solve(system)
+    assert quick.rank == general.rank
+    np.testing.assert_array_equal(quick.coef, general.coef)

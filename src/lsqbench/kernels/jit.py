@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 import llvmlite.binding
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numba.core.codegen import CPUCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
@@ -27,24 +28,56 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNELS: dict[str, "_Kernel"] = {}
 _LINKED: dict[str, tuple[str, tuple[Any, ...]]] = {}  # by symbol: a kernel's name, and its argument types
+_SLOTS: dict[str, Any] = {}  # by symbol, for parts that are compiled on demand
+_ADDRESS, _DEMANDED = range(2)  # places in a slot
+NOT_COMPILED = -2
 
 
 def _symbol(name: str, arguments: tuple[Any, ...]) -> str:
     return f"lsqbench_{name}_{hashlib.sha256(repr(arguments).encode()).hexdigest()[:16]}"
 
 
-def _link(name: str, arguments: tuple[Any, ...]) -> Any:
-    """Compile or load this variant of a kernel, and give it a symbol that is the same in every process."""
+def _compile(name: str, arguments: tuple[Any, ...]) -> tuple[Any, int]:
+    """Compile or load this variant of a kernel. Also returns its address."""
     _KERNELS[name].compile(arguments)
-    compiled, symbol = _KERNELS[name].overloads[arguments], _symbol(name, arguments)
-    llvmlite.binding.add_symbol(symbol, compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+    compiled = _KERNELS[name].overloads[arguments]
+    return compiled, compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+
+
+def _link(name: str, arguments: tuple[Any, ...]) -> Any:
+    """Give this variant a symbol that is the same in every process, and return its signature.
+
+    The symbol of a part that is compiled `on_demand` is that of its slot.
+    """
+    symbol = _symbol(name, arguments)
     _LINKED[symbol] = name, arguments
-    return compiled
+    if _KERNELS[name].is_on_demand:
+        llvmlite.binding.add_symbol(symbol, _SLOTS.setdefault(symbol, np.zeros(2, np.uintp)).ctypes.data)
+        return numba.int64(*arguments)
+    compiled, address = _compile(name, arguments)
+    llvmlite.binding.add_symbol(symbol, address)
+    return compiled.signature
+
+
+def compile_demanded() -> bool:
+    """Compile each `on_demand` part that has been called in vain. Returns whether there was one."""
+    demanded = [symbol for symbol, slot in list(_SLOTS.items()) if slot[_DEMANDED] and not slot[_ADDRESS]]
+    for symbol in demanded:
+        with global_compiler_lock:
+            _SLOTS[symbol][_ADDRESS] = _compile(*_LINKED[symbol])[1]
+    return bool(demanded)
 
 
 def _calls(compiled: Any) -> list[tuple[str, tuple[Any, ...]]]:
     code = compiled.library.get_llvm_str()
     return [call for symbol, call in _LINKED.items() if symbol in code]
+
+
+def _call(context: Any, builder: Any, callee: Any, signature: Any, values: Any) -> Any:
+    status, result = context.call_conv.call_function(builder, callee, signature.return_type, signature.args, values)
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return result
 
 
 def _type_of_call(name: str) -> Any:
@@ -54,17 +87,26 @@ def _type_of_call(name: str) -> Any:
         key = f"lsqbench.{name}"
 
         def generic(self, arguments: tuple[Any, ...], _: Any) -> Any:
-            return _link(name, tuple(map(numba.types.unliteral, arguments))).signature
+            return _link(name, tuple(map(numba.types.unliteral, arguments)))
 
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        convention, types = context.call_conv, (signature.return_type, signature.args)
-        callee = cgutils.get_or_insert_function(
-            builder.module, convention.get_function_type(*types), _symbol(name, signature.args)
-        )
-        status, result = convention.call_function(builder, callee, *types, values)
-        with cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return result
+        kind = context.call_conv.get_function_type(signature.return_type, signature.args)
+        symbol = _symbol(name, signature.args)
+        if not _KERNELS[name].is_on_demand:
+            return _call(
+                context, builder, cgutils.get_or_insert_function(builder.module, kind, symbol), signature, values
+            )
+        word = cgutils.intp_t
+        slot = builder.module.globals.get(symbol) or ir.GlobalVariable(builder.module, ir.ArrayType(word, 2), symbol)
+        address = builder.load(cgutils.gep(builder, slot, 0, _ADDRESS))
+        result = cgutils.alloca_once_value(builder, ir.IntType(64)(NOT_COMPILED))
+        with builder.if_else(cgutils.is_null(builder, address)) as (missing, present):
+            with missing:
+                builder.store(word(1), cgutils.gep(builder, slot, 0, _DEMANDED))
+            with present:
+                callee = builder.inttoptr(address, kind.as_pointer())
+                builder.store(_call(context, builder, callee, signature, values), result)
+        return builder.load(result)
 
     lower_builtin(Call.key, numba.types.VarArg(numba.types.Any))(call)
     return numba.types.Function(Call)
@@ -87,6 +129,7 @@ def _compiler_settings() -> Iterator[None]:
 
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
     _numba_type_ = None  # an attribute here, and a property in the base class
+    is_on_demand = False
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         super().__init__(function, targetoptions=_OPTIONS | options)
@@ -136,15 +179,30 @@ def helper(function: Function) -> Function:
     return register_jitable(_nrt=False, error_model="numpy")(function)
 
 
+def inlined_reduction(function: Function) -> Function:
+    """A `reduction` that is copied into its callers, for vectors so short that a call would cost as much."""
+    return register_jitable(_nrt=False, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+
+
 def allocating_part(function: Function) -> Function:
     return cast(Function, _Part(function, _nrt=True))
+
+
+def on_demand(function: Function) -> Function:
+    """An allocating part for a case that may never come, so that its callers need not wait for it to compile.
+
+    It must return an integer. Until `compile_demanded` has followed a call, it does nothing and returns `NOT_COMPILED`.
+    """
+    compiled = _Part(function, _nrt=True)
+    compiled.is_on_demand = True
+    return cast(Function, compiled)
 
 
 def for_any_layout(function: Function, *arguments: Any) -> Function:
     """One variant of a kernel for every memory order of X and Y, where Numba would make dozens."""
     variant: Any = CPUDispatcher(cast(Any, function).py_func, targetoptions=_OPTIONS)
     with global_compiler_lock:
-        variant.add_overload(_link(function.__name__, arguments))
+        variant.add_overload(_compile(function.__name__, arguments)[0])
     variant.disable_compile()
     return variant
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lsqbench.inputs import Exponents, Floats
-from lsqbench.kernels.jit import allocating_part, part, reduction
+from lsqbench.kernels.jit import allocating_part, inlined_reduction, part
 from lsqbench.kernels.triangular import MARGIN, estimate_inverse_norm, length, patternless
 
 # Columns within this factor count as equally good, so that rounding errors do not choose among them.
@@ -21,6 +21,8 @@ class Pivoting(NamedTuple):
     basis: Exponents
     floors: Floats  # a column is no pivot if this close to the span of the basis
     remainders: Floats  # how close each column is to that span
+    sizes: Floats  # by which each column is divided where singular values are estimated
+    values: Floats  # entry k is about the least singular value of the first k + 1 pivots
     triangle: Floats  # scratch
     vector: Floats  # scratch
 
@@ -29,10 +31,19 @@ class Pivoting(NamedTuple):
 def new_pivoting(A: Floats, cols: int) -> Pivoting:
     most = min(cols, A.shape[1])
     basis = np.empty(most, np.int64)
-    return Pivoting(A, basis, np.empty(cols), np.empty(len(A)), np.empty((most, most)), np.empty(A.shape[1]))
+    return Pivoting(
+        A,
+        basis,
+        np.empty(cols),
+        np.empty(len(A)),
+        np.empty(cols),
+        np.empty(most),
+        np.empty((most, most)),
+        np.empty(A.shape[1]),
+    )
 
 
-@reduction
+@inlined_reduction
 def dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -40,7 +51,7 @@ def dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@reduction
+@inlined_reduction
 def add_multiple(a: Floats, weight: float, b: Floats) -> float:
     """a ← a + weight·b. Returns ‖a‖²."""
     squares = 0.0
@@ -51,8 +62,9 @@ def add_multiple(a: Floats, weight: float, b: Floats) -> float:
 
 
 @part
-def largest_singular_value(work: Pivoting, top: int, sizes: Floats) -> float:
-    """Of the rows from `top`, with column j divided by sizes[j]. By power iteration, so it is never too high."""
+def largest_singular_value(work: Pivoting, top: int) -> float:
+    """Of the rows from `top`, with each column divided by its size. Power iteration is never too high."""
+    sizes = work.sizes
     x = work.remainders
     image = work.vector[top:]
     for j in range(len(sizes)):
@@ -101,22 +113,35 @@ def copy_of(A: Floats) -> Floats:
 
 
 @allocating_part
-def triangularise_by(A: Floats, basis: Exponents) -> None:
-    """With these pivots, in this order."""
-    remainders = np.empty(len(A))
+def first_integers(count: int) -> Exponents:
+    found = np.empty(count, np.int64)
+    for j in range(count):
+        found[j] = j
+    return found
+
+
+@part
+def _reflect_each(A: Floats, basis: Exponents, remainders: Floats) -> None:
     for j in range(len(A)):
         remainders[j] = length(A[j])
     for step in range(len(basis)):
         _reflect(A, step, basis[step], remainders)
 
 
+@allocating_part
+def triangularise_by(A: Floats, basis: Exponents) -> None:
+    """With these pivots, in this order."""
+    _reflect_each(A, basis, np.empty(len(A)))
+
+
 @part
 def add_pivots(work: Pivoting, rank: int, most: int, threshold: float, exponents: Exponents) -> int:
     """Extend the basis to at most `most` columns, and return its new size.
 
-    Of the columns within `threshold` of the highest over its floor, the pivot is the longest in units of 2^exponents.
+    Of the columns within `threshold` of the highest over its floor, the pivot is the longest in units of 2^exponents,
+    which may be empty.
     """
-    A, basis, floors, remainders, _, _ = work
+    A, basis, floors, remainders = work[:4]
     for j in range(len(A)):
         remainders[j] = length(A[j, rank:])
     while rank < most:
@@ -128,7 +153,7 @@ def add_pivots(work: Pivoting, rank: int, most: int, threshold: float, exponents
         longest = -math.inf
         for j in range(len(floors)):
             if remainders[j] > max(threshold * highest, 1.0) * floors[j]:
-                size = math.log2(remainders[j]) + exponents[j]
+                size = math.log2(remainders[j]) + (exponents[j] if len(exponents) else 0)
                 if size > longest + 1e-6:  # of columns that only rounding tells apart, the first
                     longest = size
                     basis[rank] = j
@@ -155,14 +180,14 @@ def move_last(work: Pivoting, place: int, rank: int) -> None:
 
 
 @part
-def peel(work: Pivoting, rank: int, spared: int, sizes: Floats, level: float, values: Floats) -> int:
-    """Shrink the basis until its least singular value is at least `level`, with column j divided by sizes[j].
+def peel(work: Pivoting, rank: int, spared: int, level: float) -> int:
+    """Shrink the basis until its least singular value is at least `level`, with each column divided by its size.
 
     Pivoting alone can miss a small singular value, as in Kahan's matrix. So inverse iteration finds its vector, and
     the column with the largest share in that goes last (Chan's method). The first `spared` pivots stay.
-    values[k] gets about the least singular value of k + 1 pivots, from the last one that stays. Returns how many do.
+    `values` are set from the last one that stays. Returns how many do.
     """
-    A, basis, _, _, triangle, vector = work
+    A, basis, _, _, sizes, values, triangle, vector = work
     while rank > 0:
         last = rank - 1
         values[last] = abs(A[basis[last], last]) / sizes[basis[last]]

@@ -22,9 +22,10 @@ _SAMPLE = 15  # rows from which a column's typical size is taken
 def to_typical_scales(X: Floats, scales: Floats) -> None:
     """Divide the scales by about each column's median magnitude. A few heavy rows do not move that."""
     sample = np.empty(_SAMPLE)
+    step = -(-len(X) // _SAMPLE)
     for j in range(len(scales)):
         count = 0
-        for i in range(0, len(X), -(-len(X) // _SAMPLE)):
+        for i in range(0, len(X), step):
             size, place = abs(X[i, j]) * scales[j], count
             if size:
                 while place and sample[place - 1] > size:

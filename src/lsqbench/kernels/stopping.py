@@ -72,7 +72,7 @@ def _shortened(value: float, roundoff: float) -> float:
     return spread - (spread - value)
 
 
-@part
+@helper
 def rounded(high: float, low: float, roundoff: float) -> tuple[float, float]:
     """The number nearest to high + low, and the largest error in that sum which cannot change it (Ziv's test).
 

@@ -10,12 +10,16 @@ import numpy as np
 
 from lsqbench.errors import overflow
 from lsqbench.inputs import require_finite_problem
+from lsqbench.kernels.passes import in_words
 from lsqbench.kernels.scaling import times_power_of_two
-from lsqbench.refined.geometry import NOTABLE_KAPPA, Geometry, Norm
+from lsqbench.refined.full_rank import FullRank, error_of_rounded
+from lsqbench.refined.geometry import NOTABLE_KAPPA, Geometry, Independent, Norm
 from lsqbench.refined.many_sides import solve_many_sides
+from lsqbench.refined.preconditioner import Preconditioner
 from lsqbench.refined.rank import ESTIMATOR_TOL, STORAGE, WEIGHT_RANGE, ZERO, numpys_tol
 from lsqbench.refined.ridge import solve_ridge
-from lsqbench.refined.scaled import copied, factored
+from lsqbench.refined.rounding import roundoff_of
+from lsqbench.refined.scaled import copied, factored, from_triangle
 from lsqbench.refined.small import solve_small, solve_stack, solve_vector
 from lsqbench.refined.solution import LIGHTEST, Explanation, Factor, Solution, System
 from lsqbench.refined.strategy import solve_scaled
@@ -46,8 +50,24 @@ def solve(system: System, factor: bool = False, explain: bool = False) -> Soluti
     `factor` and `explain` ask for those parts of the solution. The second takes far longer on a small problem.
     """
     if explain:
-        return _solve_in_python(system, factor)
+        return _explain_small(system) or _solve_in_python(system, factor)
     return _completed(system, solve_many_sides(system, factor), factor, _solve_each_side)
+
+
+def _explain_small(system: System) -> Solution | None:
+    """For a full rank, and a residual beside which the rounding of θ is nothing."""
+    X, Y, *_ = system
+    rows, cols = X.shape
+    quick = solve_small(system, factor=True) if rows > cols else None
+    if quick is None or quick.rank < cols or quick.factor is None or quick.factor.triangle is None:
+        return None
+    problem = from_triangle(X, Y, quick.factor.triangle)
+    words = in_words(quick.coef.T, 2)[0]
+    residual = float(quick.factor.residuals[0])
+    if not np.abs(words[0] / problem.matrix.scales[:cols]).sum() * roundoff_of(Y.dtype) < 1e-9 * residual:
+        return None
+    geometry = FullRank(problem, Independent(problem.matrix, Preconditioner.by(problem.R)))
+    return quick._replace(explanation=Explanation(words, error_of_rounded(cols), True, geometry, X, residual))
 
 
 def _solve_each_side(system: System, factor: bool) -> Solution:

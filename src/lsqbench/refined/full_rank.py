@@ -20,6 +20,11 @@ from lsqbench.refined.scaled import Scaled
 _CURED = 30  # heavy rows are to blame if scaling them down divides κ by this much
 
 
+def error_of_rounded(cols: int) -> float:
+    """What the coefficients that are too small to count can add to the relative error of the nearest numbers."""
+    return NEGLIGIBLE_AS_GIVEN * math.sqrt(cols)
+
+
 def solve_full_rank(problem: Scaled, preconditioner: Preconditioner, roundoff: float) -> Unrounded:
     """`roundoff` is that of the precision that θ will be rounded to."""
     inverse_norm = preconditioner.inverse_norm
@@ -32,7 +37,7 @@ def solve_full_rank(problem: Scaled, preconditioner: Preconditioner, roundoff: f
 
     found = refine(preconditioner, guesses.copy(), towards(problem.matrix, np.full(problem.sides, OWN)), goal)
     words = without_noise(found.words[:, :2], found.bounds * inverse_norm)
-    errors = np.where(np.isfinite(found.bounds), NEGLIGIBLE_AS_GIVEN * math.sqrt(problem.shape[1]), np.inf)
+    errors = np.where(np.isfinite(found.bounds), error_of_rounded(problem.shape[1]), np.inf)
     geometry = FullRank(problem, Independent(problem.matrix, preconditioner))
     return Unrounded(times_power_of_two(words, problem.shifts[:, None]), errors, found.least, geometry)
 

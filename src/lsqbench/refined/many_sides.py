@@ -5,10 +5,11 @@ only where it is sure to round as the exact one does.
 """
 
 import math
+from itertools import product
 
 import numpy as np
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels import stopping
 from lsqbench.kernels.jit import kernel
 from lsqbench.kernels.passes import THREAD_WORK, Matrix, in_words
@@ -53,17 +54,17 @@ def _wide_inverse(system: System) -> tuple[Floats, Floats, Floats | None] | None
 
 @kernel
 def _round_products(
-    words: Floats, errors: Floats, y_lengths: Floats, roundoff: float, coef: Floats, first: int
+    words: Floats, errors: Floats, y_lengths: Floats, roundoff: float, coef: Floats, first: int, is_sure: Flags
 ) -> None:
-    """Into `coef` from column `first`, with NaN in the first row where a side's rounding is in doubt."""
+    """For the sides from `first`. `errors` are those of each coefficient for a y of length one."""
     for j in range(len(words)):
-        for side in range(words.shape[2]):
-            value, tolerable = stopping.rounded(words[j, 0, side], words[j, 1, side], roundoff)
-            coef[j, first + side] = value
+        for k in range(words.shape[2]):
+            side = first + k
+            coef[j, side], tolerable = stopping.rounded(words[j, 0, k], words[j, 1, k], roundoff)
             error = errors[j] * y_lengths[side]
             is_in_range = errors[j] == 0 or y_lengths[side] == 0 or 1e-250 < error < 1e250
-            if not (error <= tolerable and is_in_range and math.isfinite(coef[j, first + side])):
-                coef[0, first + side] = math.nan
+            if not (error <= tolerable and is_in_range and math.isfinite(coef[j, side])):
+                is_sure[side] = False
 
 
 @np.errstate(all="ignore")
@@ -83,15 +84,21 @@ def solve_many_sides(system: System, factor: bool) -> Solution | None:
     errors = errors + 2.0 ** (-2 * stopping.WORD_BITS) * max(1, rows / 32) * np.abs(words[:, 0]).sum(axis=1)
     coef = np.empty((cols, sides), Y.dtype)
     residuals = np.zeros(sides)
-    height = min(max(_BLOCK_ENTRIES // cols, 128), -(-sides // 2))
+    height = min(max(_BLOCK_ENTRIES // cols, 256), sides)
+    run = _BLOCK_ENTRIES // height  # of coefficients, so that no temporary array leaves the cache
+    y_lengths = lengths(Y.T)
+    is_sure = np.ones(sides, bool)
 
-    def multiply(first: int) -> None:
-        block = Y[:, first : first + height]
-        _round_products(Matrix.of(block.T).times(words), errors, lengths(block.T), roundoff_of(Y.dtype), coef, first)
+    def multiply(corner: tuple[int, int]) -> None:
+        across = slice(corner[0], corner[0] + height)
+        down = slice(corner[1], corner[1] + run)
+        products = Matrix.of(Y[:, across].T).times(words[down])
+        _round_products(products, errors[down], y_lengths, roundoff_of(Y.dtype), coef[down], corner[0], is_sure)
 
-    in_shares(multiply, range(0, sides, height), X.size * sides // THREAD_WORK)
+    in_shares(multiply, list(product(range(0, sides, height), range(0, cols, run))), X.size * sides // THREAD_WORK)
+    coef[0, ~is_sure] = np.nan
     if factor and rows > cols:
         residuals = lengths((Y - X @ coef).T)
     rank = min(rows, cols)
-    found = rank if np.isfinite(coef[0]).all() else -1
+    found = rank if is_sure.all() else -1
     return Solution(coef, found, Factor(rank, True, residuals, triangle) if factor else None)

@@ -139,30 +139,20 @@ def _unit_lengths(A: Floats, top: int, tiny: Flags, sizes: Floats) -> None:
 
 
 @part
-def _without_zeros(
-    work: Pivoting, rank: int, spared: int, sizes: Floats, level: float, units: Exponents, values: Floats
-) -> int:
-    for j in range(len(sizes)):
-        work.floors[j] = level * sizes[j]
-    if rank < spared:  # the intercept is the first pivot
-        work.floors[0] *= 2.0**-60
-    found = add_pivots(work, rank, len(work.basis), TIE, units)
-    return peel(work, found, max(rank, spared), sizes, level, values)
-
-
-@allocating_part
 def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits: Tolerances) -> Spectrum:
     """Steps 1 to 3, on columns whose heavy rows are scaled down. `single` marks those that were stored as float32."""
     A = work.A
     cols = len(tiny)
     spared = limits.spared
-    sizes = np.empty(cols)
-    values = np.empty(len(work.basis))
+    sizes = work.sizes
+    values = work.values
     narrowing = math.sqrt(len(work.basis) / cols)  # a basis has a smaller σ₁ than a wide X
 
     _unit_lengths(A, 0, tiny, sizes)
-    largest = max(narrowing * largest_singular_value(work, 0, sizes), 1.0)
-    first_tiny = _without_zeros(work, 0, spared, sizes, ZERO * largest, units, values)
+    largest = max(narrowing * largest_singular_value(work, 0), 1.0)
+    for j in range(cols):
+        work.floors[j] = ZERO * largest * sizes[j] * (2.0**-60 if j < spared else 1.0)  # the intercept comes first
+    first_tiny = peel(work, add_pivots(work, 0, len(work.basis), TIE, units), spared, ZERO * largest)
     fades = False
     if (
         0 < first_tiny < len(work.basis) and values[first_tiny - 1] < 100 * ZERO * largest
@@ -178,15 +168,15 @@ def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits
         any_single |= single[j]
         sizes[j] *= 1.0 if single[j] else ZERO / STORAGE
     if any_single:
-        sound = peel(work, sound, spared, sizes, STORAGE, values)
+        sound = peel(work, sound, spared, STORAGE)
         has_gap = sound in (0, first_tiny) or values[sound - 1] >= GAP * values[sound]
 
     if limits.gap > ZERO:
         _unit_lengths(A, spared, tiny, sizes)
-        level = limits.gap * max(narrowing * largest_singular_value(work, spared, sizes), 1.0)
+        level = limits.gap * max(narrowing * largest_singular_value(work, spared), 1.0)
         if spared:
             sizes[0] = 2.0**-60 * abs(A[0, 0])  # so heavy that it leaves the singular values of the centred columns
-        for k in range(max(peel(work, sound, spared, sizes, level, values), 1), sound):
+        for k in range(max(peel(work, sound, spared, level), 1), sound):
             if values[k - 1] >= GAP * values[k]:
                 sound = k
                 has_gap = True

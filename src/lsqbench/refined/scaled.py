@@ -78,6 +78,17 @@ def factored(X: Floats, Y: Floats, weights: Floats | None = None) -> Scaled:
     return _scaled(X, Y, R, np.zeros(len(R), np.int64) if exponents is None else exponents.astype(np.int64), weights)
 
 
+def from_triangle(X: Floats, Y: Floats, R: Floats) -> Scaled:
+    """From R in the user's units. QᵀY is left as zeros, so this serves statistics and not a solve."""
+    cols = len(R)
+    both = np.zeros((cols + Y.shape[1], cols))
+    both[:cols] = R
+    exponents = np.zeros(len(both), np.int64)
+    scales = np.empty(len(both))
+    equilibrate(both, exponents[cols:], exponents, scales)
+    return Scaled(Matrix(X, Y, scales, np.arange(cols)), exponents, both)
+
+
 def copied(X: Floats, Y: Floats, weights: Floats | None = None) -> Scaled:
     """For a wide X, of which R would be no smaller. Raises ValueError if a value is not finite."""
     rows, cols = X.shape

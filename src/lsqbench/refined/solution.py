@@ -40,6 +40,7 @@ class Explanation(NamedTuple):
     has_residual: bool  # False if that cannot be told from zero
     geometry: "Geometry"
     X: Floats  # as it was solved: with a ridge, this is the solver's own float64 copy
+    residual: float | None = None  # ‖r‖ of the rounded θ, where it is known without a further pass
 
 
 class Solution(NamedTuple):

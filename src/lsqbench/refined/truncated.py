@@ -11,9 +11,19 @@ import numpy as np
 
 from lsqbench.inputs import Flags, Floats
 from lsqbench.kernels.compensated import distil
-from lsqbench.kernels.jit import allocating, helper
+from lsqbench.kernels.jit import allocating, helper, part
 from lsqbench.kernels.passes import in_words
-from lsqbench.kernels.pivoted import TIE, add_multiple, add_pivots, dot, new_pivoting, peel
+from lsqbench.kernels.pivoted import (
+    TIE,
+    Pivoting,
+    add_multiple,
+    add_pivots,
+    dot,
+    first_integers,
+    new_pivoting,
+    peel,
+    triangularise_by,
+)
 from lsqbench.kernels.residuals import OWN, SKIP
 from lsqbench.kernels.scaling import lengths, times_power_of_two
 from lsqbench.kernels.stopping import U
@@ -35,58 +45,65 @@ def lowest_level(zero: float, roundoff: float) -> float:
     return max(zero, _WORTH_FITTING * roundoff)
 
 
+@part
+def _pivot(work: Pivoting, most: int, level: float) -> int:
+    for j in range(len(work.floors)):
+        work.sizes[j] = length(work.A[j])
+        work.floors[j] = level * work.sizes[j] or math.inf
+    rank = add_pivots(work, 0, min(most, len(work.basis)), TIE, work.basis[:0])
+    return peel(work, rank, 0, level)
+
+
+@part
+def _restrict(A: Floats, V: Floats, product: Floats) -> None:
+    """V ← orthonormal rows that span the first rows of A, and product ← [XVᵀ Y] from zeros."""
+    rank, cols = V.shape
+    for k in range(rank):
+        row = V[k]
+        for j in range(cols):
+            row[j] = A[j, k]
+        for earlier in range(k):
+            add_multiple(row, -dot(row, V[earlier]), V[earlier])
+        scale = 1 / length(row)
+        for j in range(cols):
+            row[j] *= scale
+            add_multiple(product[k], row[j], A[j])
+    for side in range(len(A) - cols):
+        add_multiple(product[rank + side], 1.0, A[cols + side])
+
+
+@part
+def _solve_restricted(
+    V: Floats, product: Floats, y_lengths: Floats, thetas: Floats, residuals: Floats, rough: Flags
+) -> None:
+    rank = len(V)
+    for side in range(len(thetas)):
+        y = product[rank + side]
+        fitted = length(y[:rank]) / (y_lengths[side] or 1.0)
+        residuals[side] = y_lengths[side] * math.sqrt(max(1 - fitted * fitted - 1e3 * U, 0.1 * U))
+        solve_upper(product, y[:rank])
+        for k in range(rank):
+            add_multiple(thetas[side, 0], y[k], V[k])
+        rough[side] = 8 * U * length(thetas[side, 0]) > _WORTH_A_STEP * residuals[side]
+
+
 @allocating
 def fit_truncated(
     A: Floats, most: int, level: float, y_lengths: Floats, thetas: Floats, residuals: Floats, rough: Flags
 ) -> tuple[Floats, Floats]:
     """From A = [R QᵀY] by columns, which it overwrites. Returns orthonormal rows V that span T's, and XVᵀ's triangle.
 
-    The basis has at most `most` columns, and no singular value under `level`. `thetas` must hold
-    zeros. `residuals` get about the least that there is, and `rough` whether it takes refinement to reach that.
+    The basis has at most `most` columns, and no singular value under `level`. `thetas` must hold zeros.
+    `residuals` get about the least that there is, and `rough` whether it takes refinement to reach that.
     """
     sides, _, cols = thetas.shape
-    work = new_pivoting(A, cols)
-    sizes = np.empty(cols)
-    units = np.zeros(cols, np.int64)
-    for j in range(cols):
-        sizes[j] = length(A[j])
-        work.floors[j] = level * sizes[j] or math.inf
-    rank = add_pivots(work, 0, min(most, len(work.basis)), TIE, units)
-    rank = peel(work, rank, 0, sizes, level, np.empty(len(work.basis)))
-
-    spanning = np.empty((rank, cols))
+    rank = _pivot(new_pivoting(A, cols), most, level)
+    V = np.empty((rank, cols))
     product = np.zeros((rank + sides, A.shape[1]))
-    for k in range(rank):
-        row = spanning[k]
-        for j in range(cols):
-            row[j] = A[j, k]
-        for earlier in range(k):
-            add_multiple(row, -dot(row, spanning[earlier]), spanning[earlier])
-        scale = 1 / length(row)
-        for j in range(cols):
-            row[j] *= scale
-            add_multiple(product[k], row[j], A[j])
-    for side in range(sides):
-        add_multiple(product[rank + side], 1.0, A[cols + side])
-    inner = new_pivoting(product, rank)
-    for k in range(rank):
-        inner.floors[k] = 2.0**-500
-    add_pivots(inner, 0, rank, TIE, units)
-
-    V = np.zeros((rank, cols))
-    for k in range(rank):
-        add_multiple(V[k], 1.0, spanning[inner.basis[k]])
-        for i in range(rank):
-            inner.triangle[k, i] = product[inner.basis[k], i]
-    for side in range(sides):
-        y = product[rank + side]
-        fitted = length(y[:rank]) / (y_lengths[side] or 1.0)
-        residuals[side] = y_lengths[side] * math.sqrt(max(1 - fitted * fitted - 1e3 * U, 0.1 * U))
-        solve_upper(inner.triangle, y[:rank])
-        for k in range(rank):
-            add_multiple(thetas[side, 0], y[k], V[k])
-        rough[side] = 8 * U * length(thetas[side, 0]) > _WORTH_A_STEP * residuals[side]
-    return V, inner.triangle
+    _restrict(A, V, product)
+    triangularise_by(product, first_integers(rank))
+    _solve_restricted(V, product, y_lengths, thetas, residuals, rough)
+    return V, product[:rank]
 
 
 @allocating
@@ -139,7 +156,7 @@ class Truncated(ByColumns):
 
     def __init__(self, problem: Scaled, V: Floats, R: Floats) -> None:
         self._rows = V
-        preconditioner = Preconditioner.by(R, in_words(V, 2))
+        preconditioner = Preconditioner.by(np.ascontiguousarray(R[:, : len(R)]), in_words(V, 2))
         super().__init__(problem, Independent(problem.matrix, preconditioner))
 
     def dependencies(self) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """`numpy.linalg.lstsq`'s interface on the default solver."""
 
+import functools
 import math
 from contextlib import nullcontext
 from numbers import Real
@@ -19,6 +20,8 @@ from lsqbench.solvers.stacks import as_targets, naming_the_problem
 _numpy_lstsq = np.linalg.lstsq  # bound now, since a program may put ours in its place
 # Sides of an SVD. In between, BLAS's threads would only spin on the cores that ours need.
 _WAKES_THREADS, _NEEDS_THREADS = 40, 900
+_COMPLEX128 = np.dtype(np.complex128)
+_as_rank = functools.cache(np.int32)  # making one takes a twentieth of a tiny call
 
 
 class _Found(NamedTuple):
@@ -192,16 +195,24 @@ def _solve(A: Floats, B: Floats, rcond: float | None, single: Flags | None) -> _
 
 
 def _at_once(a: Any, b: Any) -> tuple[Any, Floats, Any, Floats] | None:
-    """For a small float64 problem with one b, on which the general way's checks would take most of the time."""
+    """For a small double-precision problem with one b, where the general checks would take most of the time."""
     if type(a) is not np.ndarray or a.ndim != 2:
         return None
     rows, cols = a.shape
-    quick = refined.solve_vector(a, b, refined.numpys_tol(rows, cols), True)
+    is_complex = a.dtype is _COMPLEX128 and type(b) is np.ndarray and b.dtype is _COMPLEX128 and b.ndim == 1
+    if is_complex:
+        real_b = np.concatenate([b.real, b.imag])
+        quick = refined.solve_vector(_real_form(a), real_b, refined.numpys_tol(2 * rows, 2 * cols), True)
+    else:
+        quick = refined.solve_vector(a, b, refined.numpys_tol(rows, cols), True)
     if quick is None:
         return None
     x, rank, residual, triangles = quick
-    values = _singular_values(triangles[0].T if rows >= cols else a)
-    return x, residual * residual if rows > cols == rank else np.empty(0), np.int32(rank), values
+    if is_complex:
+        x = x.view(_COMPLEX128)
+        rank = -(-rank // 2)
+    values = _singular_values(a if is_complex or rows < cols else triangles[0].T)
+    return x, residual * residual if rows > cols == rank else np.empty(0), _as_rank(rank), values
 
 
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, Floats, Any, Floats]:

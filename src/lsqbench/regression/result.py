@@ -30,7 +30,9 @@ class Fit:
         solution = refined.solve(system, explain=True)
         assert solution.explanation
         self._explanation = solution.explanation
-        _, error, _, self._solved, X = solution.explanation
+        self._solved = solution.explanation.geometry
+        X = solution.explanation.X
+        error = solution.explanation.error
         single = np.ones(X.shape[1], bool) if X.itemsize > system.X.itemsize else system.single
         self._system = system._replace(X=X, single=single)
         self._rows = rows or Rows(X, system.Y, None)
@@ -120,6 +122,10 @@ class Fit:
     def _residuals(self) -> Residuals:
         return Residuals(self._system, self._coef, self._predictor, self._explanation)
 
+    @property
+    def _residual_norm(self) -> float:
+        return self._explanation.residual or self._residuals.norm
+
     @cached_property
     def residuals(self) -> Floats:
         """y − Xθ, not weighted, for every row that was given."""
@@ -154,7 +160,7 @@ class Fit:
     def mse(self) -> float:
         """Σwr²/Σw."""
         total = self._count if self._system.weights is None else float(self._system.weights.sum())
-        return self._residuals.norm * (self._residuals.norm / total)
+        return self._residual_norm * (self._residual_norm / total)
 
     @property
     def df_resid(self) -> int:
@@ -164,7 +170,7 @@ class Fit:
     @property
     def sigma2(self) -> float:
         """Σwr²/df_resid, the variance of a row of weight one; NaN if no degree of freedom is left."""
-        norm = self._residuals.norm * self._unit
+        norm = self._residual_norm * self._unit
         return norm * (norm / (self.df_resid or math.nan))
 
     @cached_property
@@ -185,7 +191,7 @@ class Fit:
     def _covariance_roots(self) -> Iterable[Floats]:
         if not self.df_resid:
             return [np.full((1, len(self.coef)), np.nan)]
-        return self._solved.covariance_roots(self._residuals.norm / math.sqrt(self.df_resid), self._count)
+        return self._solved.covariance_roots(self._residual_norm / math.sqrt(self.df_resid), self._count)
 
     @cached_property
     def covariance(self) -> Floats:

@@ -1,7 +1,7 @@
 """Small problems, and stacks of them, in one compiled call: between its steps, Python would take most of the time.
 
 The compiled code applies the same rank rule and the same tests as `strategy.py`, and so gets the same bits. It takes
-the common cases only, and leaves the rest to that module. It comes in tiers, each compiled when first needed.
+the common cases only, and leaves the rest to that module. Each case is compiled when it first comes.
 """
 
 import functools
@@ -11,11 +11,12 @@ import numpy as np
 
 from lsqbench.inputs import FLOAT64, Floats
 from lsqbench.kernels.factor import LEAF_ROWS, batch_of_sides, threads_worth_waking
+from lsqbench.kernels.jit import compile_demanded
 from lsqbench.kernels.threads import in_shares, row_shares, side_by_side
 from lsqbench.refined import rank
 from lsqbench.refined.preconditioner import CONVERGES_BELOW
-from lsqbench.refined.small.batch import DETERMINED, FIRST_RESIDUAL, NEXT_TIER, RANK
-from lsqbench.refined.small.entry import TIERS, compiled
+from lsqbench.refined.small.batch import DETERMINED, FIRST_RESIDUAL, RANK
+from lsqbench.refined.small.entry import compiled
 from lsqbench.refined.solution import Factor, Solution, System
 
 _THREAD_WORK = 50_000  # entries of X, over all problems and sides, that repay the waking of a thread
@@ -33,28 +34,20 @@ class _Solver:
         flags = np.full(cols, types[0].itemsize == 4) if single is None else np.frombuffer(single, bool).copy()
         limits = rank.tolerances(tol, rows, cols, intercept)
         clear_below = min(rank.clear_below(limits, min(shape), flags), CONVERGES_BELOW)
-        self._settings = (flags, *limits, clear_below, tol is not None)
-        self._kind = (*types, rows < cols)
         self._cols = cols
-        self._take_tier(1)
-
-    def _take_tier(self, tier: int) -> None:
-        self._tier = tier
-        self.run = functools.partial(compiled(*self._kind, tier), (0,) * tier, *self._settings)
+        self.run = functools.partial(compiled(*types, rows < cols), flags, *limits, clear_below, tol is not None)
 
     def solve(self, X: Floats, Y: Floats, notes: Floats, triangles: Floats) -> tuple[Floats, int]:
         """A stack's coefficients and its largest rank, which is −1 if some sides are left with NaN in the first."""
         problems, _, sides = Y.shape
         coef = np.empty((problems, self._cols, sides), Y.dtype)
         while True:
-            tier = self._tier
             if problems == sides == 1:
                 found = self.run(X, Y, 0, 1, coef, notes, triangles)
             else:
                 found = self._on_threads(X, Y, coef, notes, triangles)
-            if found >= 0 or NEXT_TIER not in coef[:, 0] or tier == TIERS:
+            if found >= 0 or not compile_demanded():
                 return coef, found
-            self._take_tier(tier + 1)
 
     def _on_threads(self, X: Floats, Y: Floats, coef: Floats, notes: Floats, triangles: Floats) -> int:
         problems, rows, sides = Y.shape

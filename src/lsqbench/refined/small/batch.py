@@ -9,16 +9,15 @@ from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels import correction, stopping
 from lsqbench.kernels.correction import PROGRESS, Progress
 from lsqbench.kernels.fold import Work, limits
-from lsqbench.kernels.jit import allocating_part, helper, part
+from lsqbench.kernels.jit import NOT_COMPILED, allocating_part, helper, on_demand, part
+from lsqbench.kernels.pivoted import first_integers
 from lsqbench.kernels.residuals import HEADROOM, OWN, SKIP, Room, new_room, residual_pass
 from lsqbench.kernels.tiled import fold_rows
 from lsqbench.kernels.tiles import clear
 from lsqbench.kernels.triangular import absolute_sum, estimate_inverse_norm, length
 from lsqbench.refined.rank import Tolerances
 
-# What stands in for the first coefficient of a side that is not solved.
-NEXT_TIER, UNSOLVED = math.inf, math.nan
-RANK, DETERMINED, FIRST_RESIDUAL = range(3)  # places in a problem's notes
+RANK, DETERMINED, IS_EXACT, FIRST_RESIDUAL = range(4)  # places in a problem's notes
 
 
 class Settings(NamedTuple):
@@ -46,9 +45,6 @@ class Batch(NamedTuple):
 @allocating_part
 def new_batch(rank: int, sides: int, width: int) -> Batch:
     """For all columns of an X with this rank and all of its Y, unless changed. [X Y] has `width` columns."""
-    basis = np.empty(rank, np.int64)
-    for j in range(rank):
-        basis[j] = j
     targets = np.empty((2, sides), np.int64)
     for side in range(sides):
         targets[0, side] = OWN
@@ -56,7 +52,7 @@ def new_batch(rank: int, sides: int, width: int) -> Batch:
         np.empty((rank + sides, rank)),
         np.empty(width),
         np.empty(width, np.int64),
-        basis,
+        first_integers(rank),
         targets,
         np.empty((sides, 3, rank)),
         np.empty((2, sides, 2, rank)),
@@ -101,7 +97,7 @@ def inverse_norm_of(batch: Batch) -> float:
     return estimate_inverse_norm(batch.R, batch.thetas[0, 2])
 
 
-@part
+@helper
 def _iterate(
     batch: Batch, room: Room, X: Floats, Y: Floats, thetas: Floats, sums: Floats, goal: Any, words: Any
 ) -> None:
@@ -126,8 +122,8 @@ def _iterate(
         going = correction.decide(wanted, len(words), progress)
 
 
-@allocating_part
-def _in_three_words(batch: Batch, X: Floats, Y: Floats, goal: Any) -> None:
+@on_demand
+def _in_three_words(batch: Batch, X: Floats, Y: Floats, goal: Any) -> int:
     thetas = batch.thetas
     sides, _, rank = thetas.shape
     wider = np.empty((sides, 4, rank))
@@ -138,6 +134,7 @@ def _in_three_words(batch: Batch, X: Floats, Y: Floats, goal: Any) -> None:
         for j in range(rank):
             thetas[side, 0, j] = wider[side, 0, j]
             thetas[side, 1, j] = wider[side, 1, j]
+    return 0
 
 
 @part
@@ -171,8 +168,14 @@ def column_length(A: Floats, j: int) -> float:
 
 
 @part
-def mark(coef: Floats, value: float) -> int:
-    """Leave every side unsolved."""
+def unsolved(coef: Floats) -> int:
+    """Mark these sides by a NaN for their first coefficient."""
     for side in range(coef.shape[1]):
-        coef[0, side] = value
+        coef[0, side] = math.nan
     return -1
+
+
+@helper
+def or_unsolved(rank: int, coef: Floats) -> int:
+    """For the result of a part that is compiled on demand."""
+    return unsolved(coef) if rank == NOT_COMPILED else rank

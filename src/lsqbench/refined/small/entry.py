@@ -1,4 +1,4 @@
-"""The compiled calls. Tier 1 takes a plainly full rank, 2 adds exact dependencies, and 3 the other kinds."""
+"""The compiled calls. Each takes a stack, and a run of the columns of its Y."""
 
 import functools
 from collections.abc import Callable
@@ -16,21 +16,18 @@ from lsqbench.refined.rank import Tolerances, find_tiny
 from lsqbench.refined.small.batch import (
     DETERMINED,
     FIRST_RESIDUAL,
-    NEXT_TIER,
     RANK,
-    UNSOLVED,
     Batch,
     Settings,
     factor,
     inverse_norm_of,
-    mark,
     new_batch,
+    or_unsolved,
     refine,
+    unsolved,
 )
 from lsqbench.refined.small.tall import solve_in_doubt, write_full_rank
 from lsqbench.refined.small.wide import column_sizes, has_even_rows, solve_independent, solve_rows_in_doubt
-
-TIERS = 3
 
 
 @part
@@ -48,7 +45,6 @@ def _report(batch: Batch, found: Floats, first: int, notes: Floats, triangle: Fl
 
 @part
 def _each_tall(
-    tier: Any,
     settings: Settings,
     batch: Batch,
     work: Work,
@@ -76,12 +72,12 @@ def _each_tall(
             if inverse_norm < settings.clear_below and not has_tiny:
                 refine(batch, room, A, B, inverse_norm, settings.roundoff, 0.0)
                 rank = write_full_rank(batch, inverse_norm, settings.roundoff, out, found[FIRST_RESIDUAL:])
-            elif len(tier) == 1:
-                rank = mark(out, NEXT_TIER)
             else:
-                rank = solve_in_doubt(batch, A, B, settings, out, found, tier)
+                rank = or_unsolved(
+                    solve_in_doubt(batch.R, batch.scales, batch.exponents, A, B, settings, out, found), out
+                )
         else:
-            rank = mark(out, UNSOLVED)
+            rank = unsolved(out)
         largest = -1 if min(rank, largest) < 0 else max(rank, largest)
         if len(notes):
             found[RANK] = rank
@@ -91,7 +87,6 @@ def _each_tall(
 
 @allocating
 def _solve_tall(
-    tier: Any,
     single: Flags,
     gap: float,
     tiny: float,
@@ -115,12 +110,11 @@ def _solve_tall(
     room = new_room(rows, cols, sides, 2, batch.scales)
     found = np.empty(FIRST_RESIDUAL + sides)
     flags = np.empty(cols, np.bool_)
-    return _each_tall(tier, settings, batch, work, room, flags, found, X, Y, first, last, coef, notes, triangles)
+    return _each_tall(settings, batch, work, room, flags, found, X, Y, first, last, coef, notes, triangles)
 
 
 @allocating
 def _solve_wide(
-    tier: Any,
     single: Flags,
     gap: float,
     tiny: float,
@@ -152,12 +146,10 @@ def _solve_wide(
             inverse_norm = inverse_norm_of(batch)
             if inverse_norm < clear_below and (not has_tol or has_even_rows(batch)):
                 rank = solve_independent(batch, A, B, inverse_norm, sizes, roundoff, out)
-            elif len(tier) == 1:
-                rank = mark(out, NEXT_TIER)
             else:
-                rank = solve_rows_in_doubt(batch, X[problem], B, sizes, settings, out, found, tier)
+                rank = or_unsolved(solve_rows_in_doubt(batch, X[problem], B, sizes, settings, out, found), out)
         else:
-            rank = mark(out, UNSOLVED)
+            rank = unsolved(out)
         largest = -1 if min(rank, largest) < 0 else max(rank, largest)
         if len(notes):
             found[RANK] = rank
@@ -166,10 +158,10 @@ def _solve_wide(
 
 
 @functools.cache
-def compiled(x_type: np.dtype[Any], y_type: np.dtype[Any], is_wide: bool, tier: int) -> Callable[..., int]:
+def compiled(x_type: np.dtype[Any], y_type: np.dtype[Any], is_wide: bool) -> Callable[..., int]:
     """Solves each problem for Y's columns `first` to `last`. Returns the largest rank, or −1 if a side is left."""
     settings = packed(np.dtype(bool), 1), numba.float64, numba.float64, numba.int64, numba.float64, numba.boolean
     stacks = strided(x_type, 3), strided(y_type, 3), numba.int64, numba.int64
     results = packed(y_type, 3), packed(FLOAT64, 2), packed(FLOAT64, 3)
     solver = _solve_wide if is_wide else _solve_tall
-    return for_any_layout(solver, numba.types.UniTuple(numba.int64, tier), *settings, *stacks, *results)
+    return for_any_layout(solver, *settings, *stacks, *results)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lsqbench.inputs import Exponents, Flags, Floats
+from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels import stopping
 from lsqbench.kernels.compensated import two_product, two_sum
 from lsqbench.kernels.jit import allocating_part, helper, part
@@ -26,44 +26,28 @@ TWO_WORDS = 2.0**-100  # the relative error of the arithmetic here
 MOST_WORK = 100_000  # dependencies squared, times their length
 
 
-@allocating_part
-def places(flags: Flags) -> Exponents:
-    found = np.empty(len(flags), np.int64)
-    count = 0
-    for j in range(len(flags)):
-        found[count] = j
-        count += flags[j]
-    return found[:count]
-
-
-@allocating_part
-def on_basis(whole: Batch, R: Floats, basis: Exponents, others: Exponents) -> Batch:
-    """From [R QᵀY] for all columns, which `whole` has the units of. The targets are Y's columns, then the others."""
-    cols = R.shape[1]
-    sides = len(R) - cols
+@part
+def _gather(A: Floats, basis: Exponents, others: Exponents, sides: int, R: Floats, targets: Exponents) -> None:
     rank = len(basis)
+    for i in range(rank):
+        for k in range(rank):
+            R[k, i] = A[basis[k], i]
+        for side in range(sides):
+            R[rank + side, i] = A[len(A) - sides + side, i]
+        for k in range(len(others)):
+            R[rank + sides + k, i] = A[others[k], i] * 2.0**HEADROOM
+            targets[sides + k] = others[k]
+
+
+@allocating_part
+def on_basis(R: Floats, scales: Floats, basis: Exponents, others: Exponents) -> Batch:
+    """From [R QᵀY] for all columns, and their scales. The targets are Y's columns, then the others."""
+    sides = len(R) - R.shape[1]
     A = copy_of(R)
     triangularise_by(A, basis)
-    fresh = new_batch(rank, max(sides + len(others), 1), 0)
-    for k in range(rank + sides + len(others)):
-        j = basis[k] if k < rank else cols + k - rank if k < rank + sides else others[k - rank - sides]
-        factor = 1.0
-        if k >= rank + sides:
-            fresh.targets[0, k - rank] = j
-            factor = 2.0**HEADROOM
-        for i in range(rank):
-            fresh.R[k, i] = factor * A[j, i]
-    return Batch(
-        fresh.R,
-        whole.scales,
-        whole.exponents,
-        basis,
-        fresh.targets,
-        fresh.thetas,
-        fresh.scratch,
-        fresh.numbers,
-        fresh.progress,
-    )
+    fresh = new_batch(len(basis), max(sides + len(others), 1), 0)
+    _gather(A, basis, others, sides, fresh.R, fresh.targets[0])
+    return Batch(fresh.R, scales, fresh.exponents, basis, *fresh[4:])
 
 
 class NullSpace(NamedTuple):
@@ -74,24 +58,19 @@ class NullSpace(NamedTuple):
     inverse_norm: float
 
 
-@allocating_part
-def find_null_space(batch: Batch, X: Floats, Y: Floats, others: Exponents, share: float, cleaned: bool) -> NullSpace:
-    """Regress Y and the others on the basis. If `cleaned`, entries that only fit rounding errors are taken out."""
+@part
+def _read_dependencies(
+    batch: Batch, others: Exponents, first: int, inverse_norm: float, cleaned: bool, vectors: Floats, noise: Floats
+) -> tuple[float, float]:
+    """From the targets after the `first`. Returns their error and their miss."""
     basis = batch.basis
     rank = len(basis)
-    vectors = np.zeros((len(others), 2, X.shape[1]))
-    noise = np.zeros((len(others), X.shape[1]))
-    inverse_norm = inverse_norm_of(batch)
-    if not inverse_norm < CONVERGES_BELOW:
-        return NullSpace(vectors, noise, math.inf, 0.0, inverse_norm)
-    if Y.shape[1] + len(others):
-        refine(batch, new_room(len(X), rank, len(batch.thetas), 2, batch.scales), X, Y, inverse_norm, 0.0, share)
+    sensitivities = batch.scratch[0, 0, 0]
     error = 0.0
     total_miss = 0.0
-    sensitivities = np.zeros(rank)
     for k in range(len(others)):
-        state = batch.progress[Y.shape[1] + k]
-        C = batch.thetas[Y.shape[1] + k]
+        state = batch.progress[first + k]
+        C = batch.thetas[first + k]
         bound = state["bound"] * inverse_norm if state["verdict"] == stopping.DONE else math.inf
         miss = state["least"]
         if miss and not total_miss:
@@ -108,7 +87,7 @@ def find_null_space(batch: Batch, X: Floats, Y: Floats, others: Exponents, share
         vectors[k, 0, others[k]] = 1
         for i in range(rank):
             size = abs(C[0, i])
-            blur = miss * sensitivities[i]
+            blur = miss and miss * sensitivities[i]
             is_noise = size < NOISE_MARGIN * blur
             if size > bound and (size >= NOISE_SHARE * largest if is_noise else blur >= MOST_BLUR * 2.0**HEADROOM):
                 error = math.inf
@@ -118,7 +97,22 @@ def find_null_space(batch: Batch, X: Floats, Y: Floats, others: Exponents, share
             elif size > bound:
                 vectors[k, 0, basis[i]] = factor * C[0, i]
                 vectors[k, 1, basis[i]] = factor * C[1, i]
-    return NullSpace(vectors, noise, error * 2.0**-HEADROOM, total_miss * 2.0**-HEADROOM, inverse_norm)
+    return error * 2.0**-HEADROOM, total_miss * 2.0**-HEADROOM
+
+
+@allocating_part
+def find_null_space(batch: Batch, X: Floats, Y: Floats, others: Exponents, share: float, cleaned: bool) -> NullSpace:
+    """Regress Y and the others on the basis. If `cleaned`, entries that only fit rounding errors are taken out."""
+    vectors = np.zeros((len(others), 2, X.shape[1]))
+    noise = np.zeros((len(others), X.shape[1]))
+    inverse_norm = inverse_norm_of(batch)
+    if not inverse_norm < CONVERGES_BELOW:
+        return NullSpace(vectors, noise, math.inf, 0.0, inverse_norm)
+    if Y.shape[1] + len(others):
+        room = new_room(len(X), len(batch.basis), len(batch.thetas), 2, batch.scales)
+        refine(batch, room, X, Y, inverse_norm, 0.0, share)
+    error, miss = _read_dependencies(batch, others, Y.shape[1], inverse_norm, cleaned, vectors, noise)
+    return NullSpace(vectors, noise, error, miss, inverse_norm)
 
 
 @helper

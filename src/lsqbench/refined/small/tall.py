@@ -8,8 +8,8 @@ import numpy as np
 from lsqbench.inputs import Exponents, Flags, Floats
 from lsqbench.kernels import stopping
 from lsqbench.kernels.compensated import two_sum
-from lsqbench.kernels.jit import allocating_part, part
-from lsqbench.kernels.pivoted import copy_of
+from lsqbench.kernels.jit import allocating_part, on_demand, part
+from lsqbench.kernels.pivoted import copy_of, first_integers, new_pivoting
 from lsqbench.kernels.residuals import OWN, SKIP, new_room, residual_pass
 from lsqbench.kernels.rows import RANGE, survey_rows, to_typical_scales
 from lsqbench.kernels.triangular import length
@@ -19,12 +19,12 @@ from lsqbench.refined.rounding import is_worth_mending, surely_fits
 from lsqbench.refined.small.batch import (
     DETERMINED,
     FIRST_RESIDUAL,
-    NEXT_TIER,
-    UNSOLVED,
+    IS_EXACT,
     Batch,
     Settings,
     column_length,
-    mark,
+    or_unsolved,
+    unsolved,
 )
 from lsqbench.refined.small.null_space import (
     MOST_WORK,
@@ -34,7 +34,6 @@ from lsqbench.refined.small.null_space import (
     find_null_space,
     on_basis,
     orthogonalise,
-    places,
     project_out,
 )
 from lsqbench.refined.truncated import STEPS, add_truncated_steps, fit_truncated, lowest_level
@@ -54,7 +53,7 @@ def write_full_rank(batch: Batch, inverse_norm: float, roundoff: float, coef: Fl
             coef[j, side] = value * batch.scales[j] * unit if abs(value) > state["bound"] * inverse_norm else 0.0
             total += 0 * coef[j, side]  # NaN if it overflows
         if total != 0:
-            rank = mark(coef[:, side : side + 1], UNSOLVED)
+            rank = unsolved(coef[:, side : side + 1])
     return rank
 
 
@@ -108,59 +107,77 @@ def write_rounded(theta: Floats, sizes: Floats, roundoff: float, coef: Floats, s
     return is_sure
 
 
-@allocating_part
-def _has_heavy_rows(X: Floats, scales: Floats) -> bool:
+@on_demand
+def _has_heavy_rows(X: Floats, scales: Floats) -> int:
     typical = copy_of(scales.reshape(1, len(scales)))[0, : X.shape[1]]
     to_typical_scales(X, typical)
     counts = np.zeros(2 * RANGE, np.int64)
-    return rule.ordinary_row(counts, survey_rows(X, typical, counts), X.shape[1])[1]
+    return int(rule.ordinary_row(counts, survey_rows(X, typical, counts), X.shape[1])[1])
 
 
-@allocating_part
+@part
+def _write_shortest(
+    batch: Batch,
+    null: NullSpace,
+    others: Exponents,
+    projected: Floats,
+    settings: Settings,
+    theta: Floats,
+    coef: Floats,
+    residuals: Floats,
+) -> int:
+    """`theta` is room for five rows."""
+    scales = batch.scales
+    cols = theta.shape[1]
+    sizes = theta[4]
+    for j in range(cols):
+        sizes[j] = 0
+    for columns in (batch.basis, others):
+        for j in columns:
+            sizes[j] = 1 / scales[j]
+    accuracy = orthogonalise(null.vectors, settings.limits.spared)
+    found = len(batch.basis)
+    for side in range(len(projected)):
+        _shortest(batch, null, others, side, accuracy, settings.limits.spared, theta)
+        is_sure = write_rounded(theta, sizes, settings.roundoff, coef, side)
+        residuals[side] = batch.progress[side]["least"] / scales[cols + side]
+        for j in range(cols):
+            theta[0, j] *= sizes[j]
+        y_length = length(projected[side]) / scales[cols + side]  # or more
+        fits = surely_fits(length(theta[0]), cols, null.miss, residuals[side], y_length, settings.roundoff)
+        if not (is_sure and fits and batch.progress[side]["verdict"] == stopping.DONE):
+            found = unsolved(coef[:, side : side + 1])
+    return found
+
+
+@on_demand
 def _solve_dependent(
-    whole: Batch,
+    R: Floats,
+    scales: Floats,
     X: Floats,
     Y: Floats,
     basis: Exponents,
     others: Exponents,
     settings: Settings,
     coef: Floats,
-    residuals: Floats,
-) -> tuple[int, bool]:
-    """Also returns whether a dependency is inexact."""
+    notes: Floats,
+) -> int:
+    """It notes whether every dependency is exact."""
     cols = X.shape[1]
-    spared = settings.limits.spared
-    batch = on_basis(whole, whole.R, basis, others)
-    theta = np.empty((4, cols))
-    sizes = np.zeros(cols)
-    for columns in (basis, others):
-        for j in columns:
-            sizes[j] = 1 / whole.scales[j]
-    found = -1
-    miss = 0.0
+    batch = on_basis(R, scales, basis, others)
+    theta = np.empty((5, cols))
     for share in SHARES:
         null = find_null_space(batch, X, Y, others, share, True)
-        miss = null.miss
         if null.error == math.inf:
-            return mark(coef, UNSOLVED), miss > 0
-        accuracy = orthogonalise(null.vectors, spared)
-        found = len(basis)
-        for side in range(Y.shape[1]):
-            _shortest(batch, null, others, side, accuracy, spared, theta)
-            is_sure = write_rounded(theta, sizes, settings.roundoff, coef, side)
-            residuals[side] = batch.progress[side]["least"] / whole.scales[cols + side]
-            for j in range(cols):
-                theta[0, j] /= whole.scales[j]
-            y_length = length(whole.R[cols + side]) / whole.scales[cols + side]  # or more
-            fits = surely_fits(length(theta[0]), cols, miss, residuals[side], y_length, settings.roundoff)
-            if not (is_sure and fits and batch.progress[side]["verdict"] == stopping.DONE):
-                found = mark(coef[:, side : side + 1], UNSOLVED)
+            return unsolved(coef)
+        found = _write_shortest(batch, null, others, R[cols:], settings, theta, coef, notes[FIRST_RESIDUAL:])
+        notes[IS_EXACT] = notes[IS_EXACT] and null.miss == 0
         if found >= 0:
-            break
-    return found, miss > 0
+            return found
+    return -1
 
 
-@allocating_part
+@on_demand
 def _solve_truncated(
     R: Floats, scales: Floats, X: Floats, Y: Floats, roundoff: float, coef: Floats, residuals: Floats
 ) -> int:
@@ -173,16 +190,14 @@ def _solve_truncated(
     for side in range(sides):
         y_lengths[side] = column_length(Y, side) * scales[cols + side]
     level = lowest_level(rule.faded_zero(rows, cols), roundoff)
-    V, triangle = fit_truncated(R, cols, level, y_lengths, thetas, residuals, rough)
+    V, triangle = fit_truncated(copy_of(R), cols, level, y_lengths, thetas, residuals, rough)
     any_rough = False
     for side in range(sides):
         targets[side] = OWN if rough[side] else SKIP
         any_rough |= rough[side]
     if any_rough:
         room = new_room(rows, cols, sides, 2, scales)
-        everything = np.empty(cols, np.int64)
-        for j in range(cols):
-            everything[j] = j
+        everything = first_integers(cols)
         sums = np.empty((sides, 2, cols))
         for _ in range(STEPS):
             residual_pass(
@@ -201,50 +216,72 @@ def _solve_truncated(
             or len(V) == cols
             or is_worth_mending(length(thetas[side, 0]), residuals[side], y_lengths[side], roundoff)
         ):
-            found = mark(coef[:, side : side + 1], UNSOLVED)
+            found = unsolved(coef[:, side : side + 1])
     return found
+
+
+@part
+def _list_columns(R: Floats, pivots: Exponents, tiny: Flags, order: Exponents) -> tuple[int, bool]:
+    """order ← the pivots, then the dependent columns. Returns how many that makes, and whether any column is tiny."""
+    first = 0
+    count = len(pivots)
+    has_tiny = False
+    for j in range(len(tiny)):
+        is_pivot = False
+        for pivot in pivots:
+            is_pivot |= pivot == j
+        if is_pivot:
+            order[first] = j
+            first += 1
+        elif length(R[j]) > 0:
+            has_tiny |= tiny[j]
+            order[count] = j
+            count += not tiny[j]
+    return count, has_tiny
 
 
 @allocating_part
 def judge(R: Floats, exponents: Exponents, rows: int, single: Flags, limits: rule.Tolerances) -> Any:
     """The rank rule with no look at y. Returns its spectrum, the basis, the dependent columns and any tiny one."""
     cols = len(single)
-    flags = np.zeros((2, cols), np.bool_)
-    spectrum = rule.apply_rule(copy_of(R[:cols]), exponents, rows, single, limits, flags[1], flags[:1])
-    has_tiny = False
-    for j in range(cols):
-        has_tiny |= flags[1, j] and length(R[j]) > 0
-        flags[1, j] = not flags[0, j] and not flags[1, j] and length(R[j]) > 0
-    return spectrum, places(flags[0]), places(flags[1]), has_tiny
+    work = new_pivoting(copy_of(R[:cols]), cols)
+    tiny = np.empty(cols, np.bool_)
+    rule.find_tiny(R, exponents, rows, limits, tiny)
+    spectrum = rule.examine(work, exponents, tiny, single, limits)
+    order = np.empty(cols, np.int64)
+    count, has_tiny = _list_columns(R, work.basis[: spectrum.sound], tiny, order)
+    return spectrum, order[: spectrum.sound], order[spectrum.sound : count], has_tiny
 
 
-@allocating_part
+@on_demand
 def solve_in_doubt(
-    whole: Batch, X: Floats, Y: Floats, settings: Settings, coef: Floats, notes: Floats, tier: Any
+    R: Floats,
+    scales: Floats,
+    exponents: Exponents,
+    X: Floats,
+    Y: Floats,
+    settings: Settings,
+    coef: Floats,
+    notes: Floats,
 ) -> int:
-    """Where the rank is not plainly full. `whole.R` is the triangle of a tall [X Y], or a wide one itself."""
+    """Where the rank is not plainly full. R is the triangle of a tall [X Y], or a wide one itself, in scaled units."""
     rows, cols = X.shape
-    spectrum, basis, others, has_tiny = judge(whole.R, whole.exponents, rows, settings.single, settings.limits)
+    spectrum, basis, others, has_tiny = judge(R, exponents, rows, settings.single, settings.limits)
     if spectrum.sound < spectrum.rank or not len(basis):
-        return mark(coef, UNSOLVED)
-    residuals = notes[FIRST_RESIDUAL:]
-    found = -1
-    if not spectrum.fades:
-        if rows < cols or len(others) ** 2 * cols > MOST_WORK:
-            return mark(coef, UNSOLVED)
-        found, is_inexact = _solve_dependent(whole, X, Y, basis, others, settings, coef, residuals)
-        if not (is_inexact or has_tiny):  # no scaling of the rows can undo an exact dependency
-            return found
-        for j in others:
-            for i in basis:
-                if whole.exponents[j] - whole.exponents[i] > EVEN_UNITS:  # another basis would be taken
-                    return mark(coef, UNSOLVED)
-    if len(tier) < 3:
-        return mark(coef, NEXT_TIER)
-    else:
-        if _has_heavy_rows(X, whole.scales) or (spectrum.fades and has_tiny):
-            return mark(coef, UNSOLVED)
-        if not spectrum.fades:
-            return found
+        return unsolved(coef)
+    if spectrum.fades:
+        if has_tiny or _has_heavy_rows(X, scales):
+            return unsolved(coef)
         notes[DETERMINED] = 0
-        return _solve_truncated(copy_of(whole.R), whole.scales, X, Y, settings.roundoff, coef, residuals)
+        return or_unsolved(_solve_truncated(R, scales, X, Y, settings.roundoff, coef, notes[FIRST_RESIDUAL:]), coef)
+    if rows < cols or len(others) ** 2 * cols > MOST_WORK:
+        return unsolved(coef)
+    notes[IS_EXACT] = 1
+    found = or_unsolved(_solve_dependent(R, scales, X, Y, basis, others, settings, coef, notes), coef)
+    if notes[IS_EXACT] and not has_tiny:  # no scaling of the rows can undo an exact dependency
+        return found
+    for j in others:
+        for i in basis:
+            if exponents[j] - exponents[i] > EVEN_UNITS:  # `in_large_units` would take another basis
+                return unsolved(coef)
+    return unsolved(coef) if _has_heavy_rows(X, scales) else found

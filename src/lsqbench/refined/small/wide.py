@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from lsqbench.inputs import Floats
+from lsqbench.inputs import Exponents, Floats
 from lsqbench.kernels import correction, stopping
-from lsqbench.kernels.jit import allocating_part, as_strided, part
+from lsqbench.kernels.jit import allocating_part, as_strided, on_demand, part
 from lsqbench.kernels.residuals import HEADROOM, ZEROS, Room, new_room, residual_pass
 from lsqbench.kernels.tiled import work_for
 from lsqbench.kernels.tiles import clear
@@ -15,15 +15,14 @@ from lsqbench.kernels.triangular import length
 from lsqbench.refined.rank import Tolerances, find_tiny
 from lsqbench.refined.rounding import surely_fits
 from lsqbench.refined.small.batch import (
-    NEXT_TIER,
-    UNSOLVED,
     Batch,
     Settings,
     column_length,
     factor,
     inverse_norm_of,
-    mark,
     new_batch,
+    or_unsolved,
+    unsolved,
 )
 from lsqbench.refined.small.null_space import MOST_WORK, SHARES, find_null_space, on_basis, orthogonalise, project_out
 from lsqbench.refined.small.tall import judge, solve_in_doubt, write_rounded
@@ -158,35 +157,32 @@ def solve_independent(
                 size = _solve_side(batch, A, y, 0.0, inverse_norm, sizes, roundoff, share == SHARES[-1], coef, side)
         is_even = size < math.inf and _spread(sizes) <= EVEN_COLUMNS
         if not (is_even or surely_fits(size, len(A), 0.0, 0.0, length(y[0]), roundoff)):
-            found = mark(coef[:, side : side + 1], UNSOLVED)
+            found = unsolved(coef[:, side : side + 1])
     return found
 
 
-@allocating_part
-def _through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, notes: Floats, tier: Any) -> int:
+@on_demand
+def _through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, notes: Floats) -> int:
     rows, cols = X.shape
     sides = Y.shape[1]
-    room = new_batch(1, 1, cols + sides)
+    scales = np.empty(cols + sides)
+    exponents = np.zeros(cols + sides, np.int64)
     R = np.empty((cols + sides, rows))
     y_exponents = np.empty(sides, np.int64)
     for j in range(len(R)):
-        room.exponents[j] = 0
         for i in range(rows):
             R[j, i] = X[i, j] if j < cols else Y[i, j - cols]
         if not (length(R[j]) == 0 or 1e-100 < length(R[j]) < 1e100):
-            return mark(coef, UNSOLVED)
+            return unsolved(coef)
         if j >= cols:
             y_exponents[j - cols] = correction.exponent_of(length(R[j])) - HEADROOM
-    correction.equilibrate(R, y_exponents, room.exponents, room.scales)
-    whole = Batch(
-        R, room.scales, room.exponents, room.basis, room.targets, room.thetas, room.scratch, room.numbers, room.progress
-    )
-    return solve_in_doubt(whole, X, Y, settings, coef, notes, tier)
+    correction.equilibrate(R, y_exponents, exponents, scales)
+    return or_unsolved(solve_in_doubt(R, scales, exponents, X, Y, settings, coef, notes), coef)
 
 
-@allocating_part
+@on_demand
 def solve_rows_in_doubt(
-    whole: Batch, X: Floats, Y: Floats, sizes: Floats, settings: Settings, coef: Floats, notes: Floats, tier: Any
+    whole: Batch, X: Floats, Y: Floats, sizes: Floats, settings: Settings, coef: Floats, notes: Floats
 ) -> int:
     rows, cols = X.shape
     spread = _spread(sizes)
@@ -196,7 +192,7 @@ def solve_rows_in_doubt(
     copy = np.empty((cols, rows))
     for j in range(cols):
         if settings.single[j] != single[0] or spread > UNEVEN_COLUMNS:
-            return mark(coef, UNSOLVED)
+            return unsolved(coef)
         scale = math.ldexp(1.0, -correction.exponent_of(sizes[j])) if spread > EVEN_COLUMNS else 1.0
         for i in range(rows):
             copy[j, i] = X[i, j] * scale
@@ -205,23 +201,39 @@ def solve_rows_in_doubt(
     if spread > EVEN_COLUMNS:
         judged = new_batch(rows, 1, rows)
         if not factor(judged, work_for(judged.R[:rows], cols), A, A[:, :0]):
-            return mark(coef, UNSOLVED)
+            return unsolved(coef)
     if not has_even_rows(judged):
-        return mark(coef, UNSOLVED)
+        return unsolved(coef)
     limits = Tolerances(settings.limits.gap, 0.0, 0)
     spectrum, basis, others, _ = judge(judged.R, judged.exponents, rows, single, limits)
     if spectrum.sound < spectrum.rank and (spectrum.rank < rows or not spectrum.has_gap):
-        return mark(coef, UNSOLVED)
+        return unsolved(coef)
     if spectrum.fades:
-        if len(tier) < 3:
-            return mark(coef, NEXT_TIER)
-        else:
-            return _through_columns(X, Y, settings, coef, notes, tier)
+        return or_unsolved(_through_columns(X, Y, settings, coef, notes), coef)
     if len(others) ** 2 * rows > MOST_WORK:
-        return mark(coef, UNSOLVED)
+        return unsolved(coef)
+    return or_unsolved(
+        _solve_dependent_rows(whole, judged, A, X, Y, basis, others, sizes, settings.roundoff, coef), coef
+    )
 
-    dependencies = on_basis(judged, judged.R[:rows], basis, others)
-    batch = on_basis(whole, whole.R[:rows], basis, others[:0])
+
+@on_demand
+def _solve_dependent_rows(
+    whole: Batch,
+    judged: Batch,
+    A: Floats,
+    X: Floats,
+    Y: Floats,
+    basis: Exponents,
+    others: Exponents,
+    sizes: Floats,
+    roundoff: float,
+    coef: Floats,
+) -> int:
+    """`judged` has the triangle of A, which is the transpose with any uneven columns of X scaled alike."""
+    rows, cols = X.shape
+    dependencies = on_basis(judged.R[:rows], judged.scales, basis, others)
+    batch = on_basis(whole.R[:rows], whole.scales, basis, others[:0])
     inverse_norm = inverse_norm_of(batch)
     y = np.empty((2, rows))
     found = -1
@@ -238,12 +250,12 @@ def solve_rows_in_doubt(
             fitted = length(y[0])
             least = math.sqrt(max(y_length - fitted, 0.0) * (y_length + fitted))
             size = _solve_side(
-                batch, X.T, y, error * y_length, inverse_norm, sizes, settings.roundoff, share == SHARES[-1], coef, side
+                batch, X.T, y, error * y_length, inverse_norm, sizes, roundoff, share == SHARES[-1], coef, side
             )
             if least > 2.0 ** (UNFITTED_BITS - 1) * fitted or not surely_fits(
-                size, cols, null.miss, least, y_length, settings.roundoff
+                size, cols, null.miss, least, y_length, roundoff
             ):
-                found = mark(coef[:, side : side + 1], UNSOLVED)
+                found = unsolved(coef[:, side : side + 1])
         if found >= 0:
             break
     return found
