@@ -33,10 +33,30 @@ def _dummies(rng: Generator) -> Problem:
     return _noise(rng, np.column_stack([np.ones(5000), *sets, rng.standard_normal((5000, 4))]))
 
 
-def _heavy_row(rng: Generator) -> Problem:
-    X, y = _gaussian(5000, 20)(rng)
-    X[7], y[7] = 1e18 * X[7], 1e18 * y[7]
+def _heavy_rows(rng: Generator, rows: int, cols: int, heavy: list[int]) -> Problem:
+    X, y = _gaussian(rows, cols)(rng)
+    X[heavy] *= 1e18
+    y[heavy] *= 1e18
     return X, y
+
+
+def one_hot(rng: Generator, *shape: int) -> Problem:
+    """An intercept, a dummy for every level, and one more column."""
+    *stack, rows, cols = shape
+    dummies = np.broadcast_to(np.eye(cols - 2)[np.arange(rows) % (cols - 2)], (*stack, rows, cols - 2))
+    return _noise(
+        rng, np.concatenate([np.ones((*stack, rows, 1)), dummies, rng.standard_normal((*stack, rows, 1))], -1)
+    )
+
+
+def _small_centred(rng: Generator) -> Problem:
+    X = rng.standard_normal((10, 30))
+    return _noise(rng, X - X.mean(axis=0))
+
+
+def _complex(rng: Generator, rows: int, cols: int) -> Problem:
+    both = rng.standard_normal((rows, cols + 1)) + 1j * rng.standard_normal((rows, cols + 1))
+    return both[:, 1:].copy(), both[:, 0].copy()
 
 
 KINDS: dict[str, Callable[[Generator], Problem]] = {
@@ -54,9 +74,27 @@ KINDS: dict[str, Callable[[Generator], Problem]] = {
     ),
     "degree-29": lambda rng: _noise(rng, np.vander(np.linspace(0, 1, 1000), 30)),
     "hilbert": lambda rng: _noise(rng, 1 / np.add.outer(np.arange(1, 201), np.arange(200))),
-    "heavy-row": _heavy_row,
+    "heavy-row": lambda rng: _heavy_rows(rng, 5000, 20, [7]),
     "stack-20x3": _gaussian(2000, 20, 3),
     "stack-500x20": _gaussian(50, 500, 20),
+    "small-one-hot": lambda rng: one_hot(rng, 24, 5),
+    "small-zero-column": lambda rng: _noise(rng, rng.standard_normal((200, 5)) * [1, 0, 1, 1, 1]),
+    "small-zero-y": lambda rng: (rng.standard_normal((20, 2)), np.zeros(20)),
+    "small-heavy-rows": lambda rng: _heavy_rows(rng, 100, 5, [0, 1]),
+    "small-hilbert": lambda rng: _noise(rng, 1 / np.add.outer(np.arange(1, 13), np.arange(12))),
+    "small-centred": _small_centred,
+    "stack-one-hot": lambda rng: one_hot(rng, 500, 40, 5),
+    "many-sides-tiny": _gaussian(10, 2, sides=(20_000,)),
+    "many-sides-one-hot": lambda rng: _noise(rng, one_hot(rng, 300, 11)[0], 500),
+    "many-sides-kappa-1e11": lambda rng: _noise(rng, graded(rng, 1000, 30, 1e11)[0], 300),
+    "many-sides-wide": _gaussian(40, 800, sides=(200,)),
+}
+# For `lstsq`, which returns singular values too.
+LSTSQ_KINDS: dict[str, Callable[[Generator], Problem]] = {
+    "tiny": _gaussian(10, 2),
+    "square": _gaussian(100, 100),
+    "complex-tiny": lambda rng: _complex(rng, 30, 4),
+    "complex-square": lambda rng: _complex(rng, 100, 100),
 }
 
 

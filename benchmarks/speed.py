@@ -9,7 +9,7 @@ import numpy as np
 import lsqbench
 
 from .common import OURS, SOLVERS, SPECIMENS, gaussian, has_solver, has_stacks, require
-from .kinds import KINDS, check_fit, graded, problem
+from .kinds import KINDS, LSTSQ_KINDS, check_fit, graded, one_hot, problem
 
 _SLOW = {"householder-plain", "svd", "pivoted-qr", "numpy", "scipy", "sklearn", "statsmodels"}
 
@@ -126,6 +126,37 @@ class Layers(_Timed):
 
     def time_weighted_fit(self, _: str) -> None:
         lsqbench.fit(self.X, self.y, weights=self.weights)
+
+
+class Lstsq(_Timed):
+    param_names = ("kind",)
+    params = (list(LSTSQ_KINDS),)
+
+    def setup(self, kind: str) -> None:
+        require(hasattr(lsqbench, "lstsq"))
+        self.X, self.y = LSTSQ_KINDS[kind](np.random.default_rng(0))
+        check_fit(self.X, self.y, lsqbench.lstsq(self.X, self.y)[0])
+
+    def time_lstsq(self, _: str) -> None:
+        lsqbench.lstsq(self.X, self.y)
+
+
+class SmallModels(_Timed):
+    """One regression for each group is a job of many such calls."""
+
+    def setup(self) -> None:
+        require(hasattr(lsqbench, "lstsq"))  # which came with these
+        self.estimator = lsqbench.estimators.LinearRegression()
+        self.one_hot = one_hot(np.random.default_rng(0), 300, 9)
+        self.plain = gaussian("50x3")
+        self.time_estimator()
+        self.time_pvalues()
+
+    def time_estimator(self) -> None:
+        self.estimator.fit(*self.one_hot)
+
+    def time_pvalues(self) -> None:
+        assert lsqbench.fit(*self.plain).pvalues.all()
 
 
 class OneCore(_Timed):

@@ -57,10 +57,10 @@ def verdict(step: float, previous: float, bound: float, noise: float, wanted: fl
 @helper
 def least_residual(residual: float, step: float, shrink: float, noise: float) -> float:
     """‖r‖ after a step, by Pythagoras. Zero if it cannot be told from zero."""
-    if residual <= 8 * noise or step >= residual:
+    if step >= residual:
         return 0.0
     share = 1 - (step / residual) ** 2
-    return residual * math.sqrt(share) if share > min(max(4 * shrink, 1e-10), 0.5) else 0.0
+    return residual * math.sqrt(share) if share > min(max(4 * shrink, 1e-10), 0.5) + 8 * noise / residual else 0.0
 
 
 @helper

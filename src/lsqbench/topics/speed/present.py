@@ -80,17 +80,28 @@ def speed(canvas: Canvas) -> Words:
     )
 
 
+# Each task's name, and the job that it is drawn as.
+_ONE, _SMALL, _STACK, _MODEL = "one problem", "a small, hard problem", "a stack", "statistics or estimator"
+_LOOKS = {_ONE: SERIES[0], _SMALL: SERIES[1], _STACK: SERIES[2], _MODEL: SERIES[0] | {"marker": "s", "color": "0.45"}}
 _TASKS = {
-    Task.SOLVE: ("one problem", SERIES[0]),
-    Task.SMALL: ("small, and wide or singular", SERIES[1]),
-    Task.STACK: ("a stack", SERIES[2]),
-    Task.STDERR: ("standard errors", SERIES[0] | {"marker": "s", "color": "0.45"}),
+    Task.SOLVE: ("one problem", _ONE),
+    Task.SMALL: ("small and hard", _SMALL),
+    Task.SIDES: ("many sides of a hard or tiny problem", _ONE),
+    Task.LSTSQ: ("through our lstsq", _ONE),
+    Task.STACK: ("a stack", _STACK),
+    Task.SINGULAR_STACK: ("a singular stack", _STACK),
+    Task.STDERR: ("standard errors", _MODEL),
+    Task.PVALUES: ("p-values", _MODEL),
+    Task.ESTIMATOR: ("the estimator", _MODEL),
 }
 
 _MEANINGS = {
     Task.STACK: "On a stack of problems the rival is NumPy's stacked QR.",
-    Task.STDERR: "For standard errors it is statsmodels.",
+    Task.SINGULAR_STACK: "On a one-hot stack it is NumPy's pinv.",
+    Task.STDERR: "For statistics it is statsmodels.",
+    Task.ESTIMATOR: "For the estimator it is scikit-learn.",
     "many sides": "Sides are columns of $@y$.",
+    "one-hot": "One-hot is a full set of dummies beside an intercept.",
     "dummies": "Dummies are two full sets beside an intercept.",
     "powers": "Powers are those of points from 0 to 1.",
     "low rank": "Low rank is a tenth of the columns.",
@@ -99,8 +110,9 @@ _MEANINGS = {
 
 def _cases(rows: Table) -> list[str]:
     def case(kind: str, shape: str, problems: float, sides: float) -> str:
-        if problems > 1 or sides > 1:
-            return f"{problems:.0f} of {shape}" if problems > 1 else f"{shape}, {sides:.0f} sides"
+        shape = f"{problems:.0f} of {shape}" if problems > 1 else f"{shape}, {sides:.0f} sides" if sides > 1 else shape
+        if kind in ("stack", "many sides") or (sides > 1 and kind in ("tiny", "wide")):  # the shape says it all
+            return shape
         return re.sub(r"^kappa 1e(\d+)", r"$@kappa = 10^{\1}$", literal(kind)) + f", {shape}"
 
     return list(map(case, rows["kind"], _shapes(rows), rows["problems"], rows["sides"]))
@@ -122,9 +134,10 @@ def kinds(canvas: Canvas) -> Words:
         ax.xaxis.set_major_locator(LogLocator(numticks=6))
         ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
         ax.axvline(1, color="0.35", zorder=1)
-        for task, (label, look) in _TASKS.items():
-            if (places := np.flatnonzero(table["task"][own] == task)).size:
-                canvas.points(ax, speeds[own][places], places, label, **look)
+        jobs = np.array([_TASKS[task][1] for task in table["task"][own]])
+        for job, look in _LOOKS.items():
+            if (places := np.flatnonzero(jobs == job)).size:
+                canvas.points(ax, speeds[own][places], places, job, **look)
         canvas.name_rows(ax, list(map(canvas.style.say, cases[own])))
     ax.set_xlim(min(np.nanmin(speeds) / 1.5, 0.5), max(1.5 * np.nanmax(speeds), 12))
     for task, (label, _) in _TASKS.items():
