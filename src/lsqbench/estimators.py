@@ -73,7 +73,7 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """Right to the last digit for the coefficients as stored, however much their terms cancel."""
+        """Summed in twice the precision of float64, so that terms may cancel without harm."""
         check_is_fitted(self)
         design = validate_data(self, _native(X), dtype=_PRECISIONS, reset=False)
         coef = np.asarray(self.coef_)

@@ -45,6 +45,11 @@ def test_heavy_rows_are_scaled_down(pattern):
     assert lsqbench.solve(X, y := X[:, 0] + noise(20, seed=1)).tolist() == lsqbench.exact_solution(X, y).tolist()
 
 
+def test_rows_may_be_heavy_by_small_steps():
+    X = noise(40, 25) * np.geomspace(1, 1e40, 40)[:, None]
+    assert lsqbench.fit(X, X @ noise(25)).rank == 25
+
+
 def test_one_far_point_is_a_heavy_row():
     X = np.vander(np.r_[np.linspace(1, 2, 20), 1e5], 6)
     assert lsqbench.fit(X, np.r_[noise(20), 1e25]).rank == 6
@@ -55,16 +60,17 @@ def test_most_rows_may_be_heavy_if_the_rest_are_needed():
     assert lsqbench.solve(X, y := X @ noise(4)).tolist() == lsqbench.exact_solution(X, y).tolist()
 
 
-def test_light_rows_are_not_scaled_up():
+@pytest.mark.parametrize("weights", [None, 1 + np.arange(21) % 2])
+def test_light_rows_are_not_scaled_up(weights):
     t = np.linspace(0, 1, 21)
     X = np.c_[t, 0.3 * t + 0.1, 1.7 * t - 0.7]
-    assert lsqbench.fit(X - X.mean(axis=0), noise(21)).rank == 1
+    assert lsqbench.fit(X - X.mean(axis=0), noise(21), weights=weights).rank == 1
 
 
 def test_a_column_that_is_half_rounding_errors_makes_no_row_heavy():
-    quarter_turns = np.pi / 2 * np.arange(2, 123)
-    X = np.c_[np.ones(121), np.sin(quarter_turns), np.sin(3 * quarter_turns)]
-    assert lsqbench.lstsq(X, noise(121))[2] == 2
+    quarter_turns = np.pi / 2 * np.arange(2, 23)
+    X = np.c_[np.ones(21), np.sin(quarter_turns), np.sin(3 * quarter_turns)]
+    assert lsqbench.fit(X, noise(21)).rank == 2
 
 
 def test_rows_are_not_heavy_if_scaling_them_down_hides_columns():
@@ -167,7 +173,15 @@ def test_uneven_noise_does_not_pass_for_an_effect():
         sizes = np.exp(2 * noise(300, seed=seed))
         a, b, y = sizes * noise(3, 300, seed=100 + seed)
         total = a + b + 1e-10 * (abs(a) + abs(b)) * noise(300, seed=200 + seed)
-        return LinearRegression(fit_intercept=False).fit(np.c_[a, b, total], y).rank_
+        return LinearRegression().fit(np.c_[a, b, total], y).rank_
+
+    assert {rank(seed) for seed in SEEDS} == {2}
+
+
+def test_uneven_weights_make_no_noise_pass_for_an_effect():
+    def rank(seed):
+        a, b, y, powers = noise(4, 300, seed=seed)
+        return LinearRegression().fit(np.c_[a, b, off_by(1e-10, a, b, seed)], y, np.exp(2 * powers)).rank_
 
     assert {rank(seed) for seed in SEEDS} == {2}
 
@@ -206,9 +220,10 @@ def test_with_a_ridge_nothing_is_doubtful():
     assert abs(model.coef_[2]) > 0.01
 
 
-def test_a_fading_spectrum_is_followed_as_far_as_numpy_follows_it():
-    X = 1 / np.add.outer(np.arange(1, 26), np.arange(25))
-    y = np.sin(3 * np.linspace(-1, 1, 25))
+@pytest.mark.parametrize("size", [14, 20, 25, 37])
+def test_a_fading_spectrum_is_followed_as_far_as_numpy_follows_it(size):
+    X = 1 / np.add.outer(np.arange(1, size + 1), np.arange(size))
+    y = np.sin(3 * np.linspace(-1, 1, size))
     assert exact_residual(X, y, lsqbench.solve(X, y)) <= residual_limit(X, y)
 
 

@@ -16,7 +16,6 @@ from numba.core.serialize import dumps
 _FILES = sorted(
     path for folder in ("kernels", "refined") for path in Path(__file__).parents[1].glob(f"{folder}/**/*.py")
 )
-_FILES = [p for p in _FILES if b"kernels.jit" in p.read_bytes()]  # DEV
 _SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in _FILES))
 _CHECKSUM_BYTES = _SOURCES.digest_size
 

@@ -1,5 +1,6 @@
 """Choose independent columns for each column of Y: the passes over the data that the rule in `rank.py` needs."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +27,19 @@ class RowScaling(NamedTuple):
 
 
 def row_scaling(problem: Scaled, for_heavy_rows: bool) -> RowScaling:
-    """Heavy rows set the length of their columns, so to find those, a column's unit is its typical entry."""
+    """Large rows set the length of their columns, so a column's unit is its median entry.
+
+    A median far under the other entries is a sign of heavy rows, or else is a rounding error. Unless this is
+    `for_heavy_rows`, it is taken for the second.
+    """
     X, _, scales, _, _, weights = problem.matrix
     rows, cols = X.shape
     if weights is None:
-        scales = scales[:cols].copy()
+        scales = scales[:cols]
     else:
         scales = times_power_of_two(np.ones(cols), -exponents_of(largest_magnitudes(X)).clip(-1022))
-    if for_heavy_rows:
-        typical_scales(X.dtype)(X, scales)
+    typical_scales(X.dtype)(X, typical := scales.copy())
+    scales = typical if for_heavy_rows else np.where(rank.TINY * typical < math.sqrt(rows) * scales, typical, scales)
 
     def survey(share: slice) -> tuple[int, Exponents]:
         counts = np.zeros(2 * RANGE, np.int64)

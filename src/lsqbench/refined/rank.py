@@ -31,15 +31,15 @@ from lsqbench.kernels.stopping import U
 from lsqbench.kernels.triangular import MARGIN, length
 
 ZERO = 1e-14  # what the rounding errors of QR, or of data saved with 15 digits, could explain
-STORAGE = 8 * 2.0**-24  # what rounding to float32 could, with a few operations before it
+STORAGE = 8 * 2.0**-24  # what rounding to float32 could explain, with a few operations before it
 GAP = 1e4  # powers of a variable fade by smaller steps than this, and they are no noise
-TINY = 1e-6  # root mean square. Without it, a column of nanoseconds would make every other look like noise
+TINY = 1e-6  # root mean square. Without it, a huge column such as timestamps would make every other look like noise
 CHANCE = 1e-3  # how often noise may pass for an effect, over all doubtful columns together
 ESTIMATOR_TOL = 1e-6  # scikit-learn's
 
-HEAVY_BITS = 4  # a row is heavy if even its smallest entry outweighs an ordinary row by this much
-JUMP_BITS = 10  # or if its largest outweighs the next row by this much, and few rows are like it
-WEIGHT_RANGE = 1e6  # weights count this far from their median. Further off, they would hide the light rows
+HEAVY_BITS = 4  # a row is heavy if even its smallest entry is 2^this times an ordinary row's largest
+JUMP_BITS = 10  # or if its largest is 2^this times the next row's, and few rows are like it
+WEIGHT_RANGE = 1e6  # weights are clipped to this factor of their median, or they would hide the light rows
 
 
 def numpys_tol(rows: int, cols: int) -> float:
@@ -49,16 +49,16 @@ def numpys_tol(rows: int, cols: int) -> float:
 
 @helper
 def faded_zero(rows: int, cols: int) -> float:
-    """What stands in for `ZERO`·σ₁ in a spectrum with no gap, where a smooth y has a real share in every direction.
+    """What stands in for `ZERO`·σ₁ in a spectrum with no gap, where a smooth y has a part along every direction.
 
-    It lies under NumPy's cutoff, so that no fit is lost by switching, and over the errors of a small QR.
+    It lies under NumPy's cutoff, so that we fit as well as NumPy does, and over the errors of a small QR.
     """
     return min(U * max(rows, cols, 8), ZERO)
 
 
 class Tolerances(NamedTuple):
     gap: float  # relative singular value under which a direction behind a gap is doubtful
-    tiny: float  # relative length under which a tiny column is
+    tiny: float  # relative length under which a tiny column is doubtful
     spared: int  # 1 if the first column is an intercept. Both tolerances then apply to the centred columns
 
 
@@ -84,8 +84,8 @@ def tempered(weights: Floats) -> Floats:
 def ordinary_row(counts: Exponents, solid: int, cols: int) -> tuple[int, bool]:
     """From a `row_survey`: the exponent down to which larger rows are scaled, and whether any of them is heavy.
 
-    It is the median row's, or lower if it takes that to have as many rows as columns. Lighter rows are
-    never scaled up: after centring, they hold only rounding errors.
+    It is the median row's, lowered if need be until `cols` rows reach it. Lighter rows are never scaled up: in centred
+    data they may hold only rounding errors. `solid` is the survey's largest exponent of any row's smallest entry.
     """
     rows = 0
     for size in range(len(counts)):
@@ -121,9 +121,9 @@ def find_tiny(A: Floats, units: Exponents, rows: int, limits: Tolerances, tiny: 
 
 
 class Spectrum(NamedTuple):
-    """The basis is in three runs: sound columns, doubtful ones, and tiny ones."""
+    """The basis, a largest set of independent columns, lists the sound ones, then the doubtful, then the tiny."""
 
-    sound: int
+    sound: int  # how many columns are beyond doubt
     first_tiny: int
     rank: int
     has_gap: bool  # between the sound and the doubtful
@@ -146,10 +146,9 @@ def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits
     spared = limits.spared
     sizes = work.sizes
     values = work.values
-    narrowing = math.sqrt(len(work.basis) / cols)  # a basis has a smaller σ₁ than a wide X
 
     _unit_lengths(A, 0, tiny, sizes)
-    largest = max(narrowing * largest_singular_value(work, 0), 1.0)
+    largest = max(largest_singular_value(work, 0), 1.0)
     for j in range(cols):
         work.floors[j] = ZERO * largest * sizes[j] * (2.0**-60 if j < spared else 1.0)  # the intercept comes first
     first_tiny = peel(work, add_pivots(work, 0, len(work.basis), TIE, units), spared, ZERO * largest)
@@ -173,7 +172,7 @@ def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits
 
     if limits.gap > ZERO:
         _unit_lengths(A, spared, tiny, sizes)
-        level = limits.gap * max(narrowing * largest_singular_value(work, spared), 1.0)
+        level = limits.gap * max(largest_singular_value(work, spared), 1.0)
         if spared:
             sizes[0] = 2.0**-60 * abs(A[0, 0])  # so heavy that it leaves the singular values of the centred columns
         for k in range(max(peel(work, sound, spared, level), 1), sound):
@@ -196,9 +195,9 @@ def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits
 
 @allocating_part
 def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, rounding: float, kept: Flags) -> None:
-    """Step 4, for one column of QᵀY whose height holds all of its residual. Marks the columns that stay.
+    """Step 4, for one column of QᵀY with enough rows to include its whole residual. Marks the columns that stay.
 
-    A gain of up to `rounding` is none: a y with no noise of its own follows the rounding errors of X.
+    Improvements of up to `rounding` are ignored: a y with no noise of its own follows the rounding errors of X.
     """
     sound, first_tiny, rank, has_gap, _ = spectrum
     count = rank - sound
@@ -235,7 +234,7 @@ def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, 
 def apply_rule(
     A: Floats, units: Exponents, rows: int, single: Flags, limits: Tolerances, tiny: Flags, kept: Flags
 ) -> Spectrum:
-    """The whole rule on the triangle of [X Y], which it overwrites. `kept` has a row of False for each side.
+    """The whole rule on the triangle of [X Y], which it overwrites. `kept` has a row of False for each y.
 
     Where A holds no Y, the doubtful columns are dropped untested.
     """
