@@ -193,6 +193,7 @@ def fits(X, y, model):
         return False
     values = np.linalg.svd(X / np.linalg.norm(X.astype(float), axis=0), compute_uv=False)
     rounding = max(1e-14, 2 * np.finfo(float).eps * X.shape[1]) * values[0] if X.itemsize == 8 else 8 * 2.0**-24
+    rounding *= (X.shape[1] / min(X.shape)) ** 0.5  # the rule sees a square part of a wide X, with smaller values
     if X.itemsize == 8 or not freedom:
         return values[model.rank] < 2 * rounding
     return (

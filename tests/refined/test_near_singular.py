@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from designs import exact_residual, fits, problem, residual_limit
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from support import generators
 
@@ -156,6 +156,7 @@ def test_a_heavy_row_that_asks_for_a_sum_of_zero(rng, groups, power, noise):
 
 
 @given(rng=generators)
+@example(rng=np.random.default_rng(326509840))  # refinement stalls
 @settings(max_examples=60)
 def test_the_estimate_holds_beyond_the_tested_weights_and_units(rng):
     group, x = np.arange(9) % 3, np.arange(9.0)

@@ -113,8 +113,11 @@ def _nearest_plane(columns: Floats, shifts: Floats, words: Floats, coef: Floats,
     for place, j in reversed(list(enumerate(moved))):
         if length_of(lost) <= enough:
             break
+        wanted = R[-1, place] / R[place, place]
+        if abs(wanted) < _RESTRAINT**2 * length_of(lost):  # it would lose digits and gain nothing
+            continue
         before = float(coef[j])
-        coef[j] = before + times_power_of_two(R[-1, place] / R[place, place], shifts[j])
+        coef[j] = before + times_power_of_two(wanted, shifts[j])
         step = times_power_of_two(coef[j] - np.float64(before), -shifts[j])
         R[-1] -= step * R[place]
         lost -= step * columns[j]

@@ -73,7 +73,8 @@ def _residuals_in_doubt(problem: Scaled, found: Rounded, miss: float) -> tuple[A
     roundoff = roundoff_of(found.coef.dtype)
     y_lengths = judged.y_lengths()
     sizes = scaled_sizes(problem, found.coef)
-    if judged is problem and surely_fits(sizes, problem.shape[1], miss, found.least, y_lengths, roundoff).all():
+    is_sure = surely_fits(sizes, problem.shape[1], miss, found.least, y_lengths, roundoff) & np.isfinite(found.errors)
+    if judged is problem and is_sure.all():
         return np.arange(0), np.zeros(0)
     residuals = measure(judged, found.coef)
     least = found.least if judged is problem else measure(judged, found.words)
@@ -158,7 +159,7 @@ def _wide(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Rounded:
         return _by_columns(system, problem, dtype)
     found = by_rows[0]
     if has_even_columns(problem) and not by_rows[1]:
-        sides = np.flatnonzero(~np.isfinite(found.coef).all(axis=1))
+        sides = np.flatnonzero(~np.isfinite(found.coef).all(axis=1) | np.isinf(found.errors))
     else:
         sides = _residuals_in_doubt(problem, *by_rows)[0]
     return found.replace_sides(sides, _by_columns(system, problem.on_sides(sides), dtype)) if len(sides) else found
