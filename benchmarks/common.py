@@ -69,4 +69,5 @@ for _name in SOLVERS + SPECIMENS:
             lsqbench.solve(np.eye(3, 2, dtype=_dtype), np.ones(3, _dtype), solver=_name)
 with contextlib.suppress(Exception):
     lsqbench.solve(np.vander([1, 2, 3, 3], 5), [1, 2, 3, 4])  # the kernels that decide on rank
+    lsqbench.solve(np.ones((3, 2)), [1, 2, 3])
     lsqbench.fit([[1.0], [2.0]], [1.0, 3.0], weights=[1.0, 2.0])

@@ -43,7 +43,13 @@ def wide(rng):
     return X * 10 ** rng.uniform(-2, 2, X.shape[1]), rng.standard_normal(len(X))
 
 
-KINDS = [graded, sums_of_exponentials, dummies, group_means, wide]
+def small_group_with_timestamps(rng):
+    rows, levels = rng.integers(2, 9, 2)
+    X = np.c_[np.ones(rows), np.eye(levels)[rng.integers(levels, size=rows)], 1.7e9 + rng.integers(10**6, size=rows)]
+    return X, rng.standard_normal(rows)
+
+
+KINDS = [graded, sums_of_exponentials, dummies, group_means, wide, small_group_with_timestamps]
 
 
 @pytest.mark.parametrize("kind", KINDS)

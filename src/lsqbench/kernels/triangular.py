@@ -88,7 +88,8 @@ def estimate_inverse_norm(R: Floats, x: Floats) -> float:
             x[j] *= shrink
         solve_upper(R, x)
         growth = length(x)
-        if growth < 30:  # a large inverse would have shown, all but certainly
+        # A large inverse would have shown, all but certainly. And no use is made of how large a huge one is.
+        if not 30 <= growth < 1e15:
             break
     return MARGIN * growth if 0 < growth < math.inf else math.inf
 

@@ -14,7 +14,7 @@ from lsqbench.inputs import Floats
 from lsqbench.kernels.stopping import U
 from lsqbench.refined import rank
 from lsqbench.refined.basis import Basis, choose_bases, single_columns, tolerances
-from lsqbench.refined.dependencies import in_large_units
+from lsqbench.refined.dependencies import find_dependencies, in_large_units
 from lsqbench.refined.dependent import solve_dependent
 from lsqbench.refined.full_rank import solve_full_rank
 from lsqbench.refined.geometry import Geometry, Unrounded
@@ -133,8 +133,9 @@ def _at_rank(problem: Scaled, basis: Basis, intercept: bool, dtype: np.dtype[Any
         if preconditioner := preconditioner_for(problem.matrix, Preconditioner.by(problem.R)):
             found = to_nearest(problem, solve_full_rank(problem, preconditioner, roundoff_of(dtype)), dtype)[0], 0.0
     elif not basis.fades:
-        solve = partial(solve_dependent, basis=in_large_units(basis, problem.units, intercept), intercept=intercept)
-        found = correctly_rounded(problem, dtype, solve)
+        better = in_large_units(basis, problem.units, intercept)
+        if better is basis or find_dependencies(problem, basis.columns, basis.others, 0):  # which tells of a gap
+            found = correctly_rounded(problem, dtype, partial(solve_dependent, basis=better, intercept=intercept))
     if found is not None:
         return _fitting(problem, basis, *found)
     truncated = _truncated(problem, basis, dtype, has_gap=False)

@@ -4,6 +4,7 @@ import functools
 import math
 from contextlib import nullcontext
 from numbers import Real
+from types import NoneType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,7 +94,7 @@ def _one(A: Floats, B: Floats, rcond: float | None, single: Flags | None = None,
 
 def _tol(A: Floats, rcond: float | None) -> float | None:
     """An rcond is a cut of the user's own, to be made in the numbers as stored."""
-    return refined.numpys_tol(*A.shape[-2:]) if rcond is None else None
+    return refined.numpys_tol(A.shape[-2], A.shape[-1]) if rcond is None else None
 
 
 def _stack(A: Floats, B: Floats, rcond: float | None) -> _Found:
@@ -194,17 +195,14 @@ def _solve(A: Floats, B: Floats, rcond: float | None, single: Flags | None) -> _
     return _Found(x, residuals, rank, values)
 
 
-def _at_once(a: Any, b: Any) -> tuple[Any, Floats, Any, Floats] | None:
+def _at_once(a: Any, b: Any, rcond: Any) -> tuple[Any, Floats, Any, Floats] | None:
     """For a small double-precision problem with one b, where the general checks would take most of the time."""
-    if type(a) is not np.ndarray or a.ndim != 2:
+    if type(a) is not np.ndarray or a.ndim != 2 or type(rcond) not in (NoneType, int, float):
         return None
     rows, cols = a.shape
     is_complex = a.dtype is _COMPLEX128 and type(b) is np.ndarray and b.dtype is _COMPLEX128 and b.ndim == 1
-    if is_complex:
-        real_b = np.concatenate([b.real, b.imag])
-        quick = refined.solve_vector(_real_form(a), real_b, refined.numpys_tol(2 * rows, 2 * cols), True)
-    else:
-        quick = refined.solve_vector(a, b, refined.numpys_tol(rows, cols), True)
+    A, y = (_real_form(a), np.concatenate([b.real, b.imag])) if is_complex else (a, b)
+    quick = refined.solve_vector(A, y, _tol(A, rcond), True)
     if quick is None:
         return None
     x, rank, residual, triangles = quick
@@ -212,7 +210,9 @@ def _at_once(a: Any, b: Any) -> tuple[Any, Floats, Any, Floats] | None:
         x = x.view(_COMPLEX128)
         rank = -(-rank // 2)
     values = _singular_values(a if is_complex or rows < cols else triangles[0].T)
-    return x, residual * residual if rows > cols == rank else np.empty(0), _as_rank(rank), values
+    if rcond is not None and not (rank == cols and rcond < 1 and values[-1] > (max(rcond, U) + 8 * U) * values[0]):
+        return None  # the cut may matter
+    return x, np.array([residual * residual] if rows > cols == rank else []), _as_rank(rank), values
 
 
 def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, Floats, Any, Floats]:
@@ -221,7 +221,7 @@ def lstsq(a: ArrayLike, b: ArrayLike, rcond: float | None = None) -> tuple[Any, 
     With no `rcond`, what NumPy would take for rounding noise is dropped unless it helps to fit b. With one, singular
     values up to `rcond` times the largest count as zero. `a` may be complex, or a stack as in `solve`.
     """
-    if rcond is None and (quick := _at_once(a, b)):
+    if quick := _at_once(a, b, rcond):
         return quick
     A = _as_array("a", a)
     B = _as_array("b", b)

@@ -5,6 +5,7 @@ the common cases only, and leaves the rest to that module. Each case is compiled
 """
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -113,7 +114,7 @@ def solve_small(system: System, factor: bool) -> Solution | None:
     return Solution(found.coef[0], found.rank, kept)
 
 
-def solve_vector(X: Any, y: Any, tol: float | None, factor: bool) -> tuple[Floats, int, Floats, Floats] | None:
+def solve_vector(X: Any, y: Any, tol: float | None, factor: bool) -> tuple[Floats, int, float, Floats] | None:
     """The shortest way in, for a small float64 array and one y: checks and wrappers would take longer than the solve.
 
     Returns θ and the rank, and with `factor` also ‖r‖ and R. None for any other input, and for any that is left.
@@ -130,4 +131,4 @@ def solve_vector(X: Any, y: Any, tol: float | None, factor: bool) -> tuple[Float
     found = solver.run(X[None], y[None, :, None], 0, 1, coef, notes, triangles)
     if found < 0:
         return None
-    return coef.ravel(), found, notes[0, FIRST_RESIDUAL:] if factor else notes, triangles
+    return coef.ravel(), found, notes.item(FIRST_RESIDUAL) if factor else math.nan, triangles

@@ -17,7 +17,7 @@ from lsqbench.kernels.tiles import clear
 from lsqbench.kernels.triangular import absolute_sum, estimate_inverse_norm, length
 from lsqbench.refined.rank import Tolerances
 
-RANK, DETERMINED, IS_EXACT, FIRST_RESIDUAL = range(4)  # places in a problem's notes
+RANK, DETERMINED, IS_EXACT, HAS_GAP, FIRST_RESIDUAL = range(5)  # places in a problem's notes
 
 
 class Settings(NamedTuple):

@@ -27,7 +27,14 @@ from lsqbench.refined.small.batch import (
     unsolved,
 )
 from lsqbench.refined.small.tall import solve_in_doubt, write_full_rank
-from lsqbench.refined.small.wide import column_sizes, has_even_rows, solve_independent, solve_rows_in_doubt
+from lsqbench.refined.small.wide import (
+    column_sizes,
+    has_even_rows,
+    solve_independent,
+    solve_rows_in_doubt,
+    suits_the_columns,
+    through_columns,
+)
 
 
 @part
@@ -74,7 +81,7 @@ def _each_tall(
                 rank = write_full_rank(batch, inverse_norm, settings.roundoff, out, found[FIRST_RESIDUAL:])
             else:
                 rank = or_unsolved(
-                    solve_in_doubt(batch.R, batch.scales, batch.exponents, A, B, settings, out, found), out
+                    solve_in_doubt(batch.R, batch.scales, batch.exponents, A, B, settings, out, found, True), out
                 )
         else:
             rank = unsolved(out)
@@ -142,14 +149,15 @@ def _solve_wide(
         out = coef[problem, :, first:last]
         found[DETERMINED] = 1
         sizes, has_tiny = column_sizes(X[problem], settings.limits)
-        if not has_tiny and factor(batch, work, A, A[:, :0]):
+        rank = unsolved(out)
+        if not has_tiny and suits_the_columns(rows, sizes):
+            rank = or_unsolved(through_columns(X[problem], B, settings, out, found, False), out)
+        if rank < 0 and not has_tiny and factor(batch, work, A, A[:, :0]):
             inverse_norm = inverse_norm_of(batch)
             if inverse_norm < clear_below and (not has_tol or has_even_rows(batch)):
                 rank = solve_independent(batch, A, B, inverse_norm, sizes, roundoff, out)
             else:
                 rank = or_unsolved(solve_rows_in_doubt(batch, X[problem], B, sizes, settings, out, found), out)
-        else:
-            rank = unsolved(out)
         largest = -1 if min(rank, largest) < 0 else max(rank, largest)
         if len(notes):
             found[RANK] = rank

@@ -40,9 +40,9 @@ def _gather(A: Floats, basis: Exponents, others: Exponents, sides: int, R: Float
 
 
 @allocating_part
-def on_basis(R: Floats, scales: Floats, basis: Exponents, others: Exponents) -> Batch:
+def on_basis(R: Floats, cols: int, scales: Floats, basis: Exponents, others: Exponents) -> Batch:
     """From [R QᵀY] for all columns, and their scales. The targets are Y's columns, then the others."""
-    sides = len(R) - R.shape[1]
+    sides = len(R) - cols
     A = copy_of(R)
     triangularise_by(A, basis)
     fresh = new_batch(len(basis), max(sides + len(others), 1), 0)
@@ -56,18 +56,20 @@ class NullSpace(NamedTuple):
     error: float  # of a dependency's coefficients in scaled units; inf if they were not found
     miss: float  # how far the others are from the span of the basis
     inverse_norm: float
+    has_gap: bool  # False if rounding leaves a dependency open
 
 
 @part
 def _read_dependencies(
     batch: Batch, others: Exponents, first: int, inverse_norm: float, cleaned: bool, vectors: Floats, noise: Floats
-) -> tuple[float, float]:
-    """From the targets after the `first`. Returns their error and their miss."""
+) -> tuple[float, float, bool]:
+    """From the targets after the `first`. Returns their error, their miss, and whether there is a gap."""
     basis = batch.basis
     rank = len(basis)
     sensitivities = batch.scratch[0, 0, 0]
     error = 0.0
     total_miss = 0.0
+    has_gap = True
     for k in range(len(others)):
         state = batch.progress[first + k]
         C = batch.thetas[first + k]
@@ -89,15 +91,16 @@ def _read_dependencies(
             size = abs(C[0, i])
             blur = miss and miss * sensitivities[i]
             is_noise = size < NOISE_MARGIN * blur
-            if size > bound and (size >= NOISE_SHARE * largest if is_noise else blur >= MOST_BLUR * 2.0**HEADROOM):
+            if size > bound and is_noise and size >= NOISE_SHARE * largest:  # which takes a closer look
                 error = math.inf
+            has_gap &= size <= bound or is_noise or blur < MOST_BLUR * 2.0**HEADROOM
             factor = -batch.scales[basis[i]] / batch.scales[others[k]] * 2.0**-HEADROOM
             if size > bound and is_noise and cleaned:
                 noise[k, basis[i]] = factor * C[0, i]
             elif size > bound:
                 vectors[k, 0, basis[i]] = factor * C[0, i]
                 vectors[k, 1, basis[i]] = factor * C[1, i]
-    return error * 2.0**-HEADROOM, total_miss * 2.0**-HEADROOM
+    return error * 2.0**-HEADROOM, total_miss * 2.0**-HEADROOM, has_gap
 
 
 @allocating_part
@@ -107,12 +110,12 @@ def find_null_space(batch: Batch, X: Floats, Y: Floats, others: Exponents, share
     noise = np.zeros((len(others), X.shape[1]))
     inverse_norm = inverse_norm_of(batch)
     if not inverse_norm < CONVERGES_BELOW:
-        return NullSpace(vectors, noise, math.inf, 0.0, inverse_norm)
+        return NullSpace(vectors, noise, math.inf, 0.0, inverse_norm, True)
     if Y.shape[1] + len(others):
         room = new_room(len(X), len(batch.basis), len(batch.thetas), 2, batch.scales)
         refine(batch, room, X, Y, inverse_norm, 0.0, share)
-    error, miss = _read_dependencies(batch, others, Y.shape[1], inverse_norm, cleaned, vectors, noise)
-    return NullSpace(vectors, noise, error, miss, inverse_norm)
+    error, miss, has_gap = _read_dependencies(batch, others, Y.shape[1], inverse_norm, cleaned, vectors, noise)
+    return NullSpace(vectors, noise, error if has_gap else math.inf, miss, inverse_norm, has_gap)
 
 
 @helper

@@ -19,6 +19,7 @@ from lsqbench.refined.rounding import is_worth_mending, surely_fits
 from lsqbench.refined.small.batch import (
     DETERMINED,
     FIRST_RESIDUAL,
+    HAS_GAP,
     IS_EXACT,
     Batch,
     Settings,
@@ -162,13 +163,14 @@ def _solve_dependent(
     coef: Floats,
     notes: Floats,
 ) -> int:
-    """It notes whether every dependency is exact."""
+    """It notes whether every dependency is exact, and whether there is a gap."""
     cols = X.shape[1]
-    batch = on_basis(R, scales, basis, others)
+    batch = on_basis(R, cols, scales, basis, others)
     theta = np.empty((5, cols))
     for share in SHARES:
         null = find_null_space(batch, X, Y, others, share, True)
         if null.error == math.inf:
+            notes[HAS_GAP] = null.has_gap
             return unsolved(coef)
         found = _write_shortest(batch, null, others, R[cols:], settings, theta, coef, notes[FIRST_RESIDUAL:])
         notes[IS_EXACT] = notes[IS_EXACT] and null.miss == 0
@@ -263,25 +265,30 @@ def solve_in_doubt(
     settings: Settings,
     coef: Floats,
     notes: Floats,
+    may_fade: bool,
 ) -> int:
-    """Where the rank is not plainly full. R is the triangle of a tall [X Y], or a wide one itself, in scaled units."""
+    """Where the rank is not plainly full. R is the triangle of a tall [X Y], or a wide one itself, in scaled units.
+
+    Of a wide X it takes only what the way through the rows would agree on: exact dependencies, or no gap if `may_fade`.
+    """
     rows, cols = X.shape
     spectrum, basis, others, has_tiny = judge(R, exponents, rows, settings.single, settings.limits)
     if spectrum.sound < spectrum.rank or not len(basis):
         return unsolved(coef)
-    if spectrum.fades:
-        if has_tiny or _has_heavy_rows(X, scales):
+    notes[IS_EXACT] = 1
+    notes[HAS_GAP] = not spectrum.fades
+    found = unsolved(coef)
+    if notes[HAS_GAP] and len(others) ** 2 * cols <= MOST_WORK:
+        found = or_unsolved(_solve_dependent(R, scales, X, Y, basis, others, settings, coef, notes), coef)
+    if not notes[HAS_GAP]:
+        if not may_fade or has_tiny or _has_heavy_rows(X, scales):
             return unsolved(coef)
         notes[DETERMINED] = 0
         return or_unsolved(_solve_truncated(R, scales, X, Y, settings.roundoff, coef, notes[FIRST_RESIDUAL:]), coef)
-    if rows < cols or len(others) ** 2 * cols > MOST_WORK:
-        return unsolved(coef)
-    notes[IS_EXACT] = 1
-    found = or_unsolved(_solve_dependent(R, scales, X, Y, basis, others, settings, coef, notes), coef)
     if notes[IS_EXACT] and not has_tiny:  # no scaling of the rows can undo an exact dependency
         return found
     for j in others:
         for i in basis:
             if exponents[j] - exponents[i] > EVEN_UNITS:  # `in_large_units` would take another basis
                 return unsolved(coef)
-    return unsolved(coef) if _has_heavy_rows(X, scales) else found
+    return unsolved(coef) if rows < cols or _has_heavy_rows(X, scales) else found

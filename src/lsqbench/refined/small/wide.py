@@ -12,6 +12,7 @@ from lsqbench.kernels.residuals import HEADROOM, ZEROS, Room, new_room, residual
 from lsqbench.kernels.tiled import work_for
 from lsqbench.kernels.tiles import clear
 from lsqbench.kernels.triangular import length
+from lsqbench.refined.dependencies import EVEN_UNITS
 from lsqbench.refined.rank import Tolerances, find_tiny
 from lsqbench.refined.rounding import surely_fits
 from lsqbench.refined.small.batch import (
@@ -161,8 +162,14 @@ def solve_independent(
     return found
 
 
+@part
+def suits_the_columns(rows: int, sizes: Floats) -> bool:
+    """In uneven units the rows are close to dependent, while the columns' dependencies are as plain as ever."""
+    return _spread(sizes) > EVEN_UNITS and (len(sizes) - rows) ** 2 * len(sizes) <= MOST_WORK
+
+
 @on_demand
-def _through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, notes: Floats) -> int:
+def through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, notes: Floats, may_fade: bool) -> int:
     rows, cols = X.shape
     sides = Y.shape[1]
     scales = np.empty(cols + sides)
@@ -177,7 +184,7 @@ def _through_columns(X: Floats, Y: Floats, settings: Settings, coef: Floats, not
         if j >= cols:
             y_exponents[j - cols] = correction.exponent_of(length(R[j])) - HEADROOM
     correction.equilibrate(R, y_exponents, exponents, scales)
-    return or_unsolved(solve_in_doubt(R, scales, exponents, X, Y, settings, coef, notes), coef)
+    return or_unsolved(solve_in_doubt(R, scales, exponents, X, Y, settings, coef, notes, may_fade), coef)
 
 
 @on_demand
@@ -209,7 +216,7 @@ def solve_rows_in_doubt(
     if spectrum.sound < spectrum.rank and (spectrum.rank < rows or not spectrum.has_gap):
         return unsolved(coef)
     if spectrum.fades:
-        return or_unsolved(_through_columns(X, Y, settings, coef, notes), coef)
+        return or_unsolved(through_columns(X, Y, settings, coef, notes, True), coef)
     if len(others) ** 2 * rows > MOST_WORK:
         return unsolved(coef)
     return or_unsolved(
@@ -232,8 +239,8 @@ def _solve_dependent_rows(
 ) -> int:
     """`judged` has the triangle of A, which is the transpose with any uneven columns of X scaled alike."""
     rows, cols = X.shape
-    dependencies = on_basis(judged.R[:rows], judged.scales, basis, others)
-    batch = on_basis(whole.R[:rows], whole.scales, basis, others[:0])
+    dependencies = on_basis(judged.R[:rows], rows, judged.scales, basis, others)
+    batch = on_basis(whole.R[:rows], rows, whole.scales, basis, others[:0])
     inverse_norm = inverse_norm_of(batch)
     y = np.empty((2, rows))
     found = -1
