@@ -186,6 +186,20 @@ def test_uneven_weights_make_no_noise_pass_for_an_effect():
     assert {rank(seed) for seed in SEEDS} == {2}
 
 
+@pytest.mark.parametrize("rows", [slice(None), slice(3000)])
+def test_the_rounding_of_a_mean_is_no_intercept(rows):
+    a, b = 5000 + 10 * noise(2, 4000)
+    X = np.c_[a, b, a - b]
+    X = ((X - X.mean(axis=0)) / X.std(axis=0))[rows]
+    y = 7 + X[:, 0] + 0.01 * noise(len(X), seed=1)
+    np.testing.assert_allclose(lsqbench.lstsq(X, y)[0], np.linalg.lstsq(X, y)[0], atol=1e-9)
+
+
+def test_an_intercept_beside_timestamps_gets_its_credit():
+    t = 1.7e9 + np.arange(50.0)
+    assert LinearRegression(fit_intercept=False).fit(np.c_[t**0, t], t - 1.7e9 + noise(50)).rank_ == 2
+
+
 def test_a_y_with_no_noise_of_its_own_keeps_no_rounding_errors():
     X = noise(200, 3) @ noise(3, 8, seed=1)
     assert lsqbench.fit(X.astype("f4"), X @ noise(8, seed=2)).rank == 3

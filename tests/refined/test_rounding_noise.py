@@ -3,7 +3,15 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from preprocessing import RECIPES, STORED_NOISE, regression
+from preprocessing import (
+    RECIPES,
+    STORED_NOISE,
+    difference_standardised,
+    fourier_terms,
+    principal_components_of_dummies,
+    regression,
+    unix_times_standardised,
+)
 from sklearn import linear_model
 from support import generators
 
@@ -56,6 +64,18 @@ def test_lstsq_predicts_new_rows_as_numpy_does_where_that_is_sound(recipe, rng):
     assert all_but_one(agrees(*draw) for draw in draws(recipe, rng))
 
 
+@pytest.mark.parametrize("recipe", [difference_standardised, unix_times_standardised, principal_components_of_dummies])
+@settings(max_examples=2)
+@given(rng=generators)
+def test_lstsq_needs_no_intercept_for_that(recipe, rng):
+    def agrees(X, y, new, rank):
+        theirs, _, _, values = np.linalg.lstsq(X, y)
+        is_sound = values[rank] < 0.5 * np.finfo(float).eps * len(X) * values[0]
+        return not is_sound or alike(new @ lsqbench.lstsq(X, y)[0], new @ theirs)
+
+    assert all_but_one(agrees(*draw) for draw in draws(recipe, rng))
+
+
 @pytest.mark.parametrize("recipe", STORED_NOISE)
 @settings(max_examples=2)
 @given(rng=generators)
@@ -77,7 +97,7 @@ def test_a_large_low_rank_product():
 
 
 def test_fit_says_when_it_keeps_noise():
-    X, y, _, _ = regression(RECIPES[5], np.random.default_rng(1))
+    X, y, _, _ = regression(fourier_terms, np.random.default_rng(1))
     kept = lsqbench.fit(X, y, intercept=True)
     assert kept.rank == 13
     assert "keeps what looks like rounding noise and shows no effect on y, in x6. " in str(kept)

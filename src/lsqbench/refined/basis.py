@@ -49,22 +49,24 @@ def row_scaling(problem: Scaled, for_heavy_rows: bool) -> RowScaling:
     return RowScaling(1 - exponents_of(scales), *rank.ordinary_row(np.sum(counts, axis=0), max(solids), cols))
 
 
-def balanced_triangle(problem: Scaled, scaling: RowScaling, sides: slice = slice(0)) -> Floats:
-    """R of [X Y] with those rows scaled down, and with no weight over the median. Y's residuals are in it too."""
+def balanced_triangle(problem: Scaled, scaling: RowScaling, sides: slice | None = None) -> Floats:
+    """R of X with those rows scaled down, and with no weight over the median. With `sides`, it is R of [X Y 1]."""
     X, Y, _, _, _, weights = problem.matrix
-    Y = Y[:, sides]
+    Y = Y[:, sides or slice(0)]
+    constants = int(sides is not None)
     cols = X.shape[1]
     scales = times_power_of_two(np.ones(cols), -scaling.units)
     y_units = exponents_of(largest_magnitudes(Y))
     roots = None if weights is None else np.sqrt(np.minimum(rank.tempered(weights), 1))
 
     def block(run: slice) -> Floats:
-        A = np.hstack([X[run] * scales, times_power_of_two(Y[run], scaling.ordinary - y_units)])
+        targets = times_power_of_two(Y[run], scaling.ordinary - y_units)
+        A = np.hstack([X[run] * scales, targets, np.full((len(targets), constants), 2.0**scaling.ordinary)])
         sizes = np.maximum(exponents_of(np.abs(A[:, :cols]).max(axis=1)), scaling.ordinary)
         A = times_power_of_two(A, -sizes[:, None])
         return A if roots is None else A * roots[run, None]
 
-    return triangle_by_blocks(block, len(X), cols + Y.shape[1])
+    return triangle_by_blocks(block, len(X), cols + Y.shape[1] + constants)
 
 
 class Basis(NamedTuple):
@@ -98,7 +100,7 @@ def tolerances(system: System) -> rank.Tolerances:
 def _verdict(system: System, triangle: Floats, units: Exponents) -> _Verdict:
     rows, cols = system.X.shape
     tiny = np.empty(cols, bool)
-    kept = np.zeros((max(len(triangle) - cols, 1), cols), bool)
+    kept = np.zeros((max(len(triangle) - cols - 1, 1), cols), bool)
     spectrum = rank.apply_rule(triangle.copy(), units, rows, single_columns(system), tolerances(system), tiny, kept)
     return _Verdict(triangle[:cols], spectrum, tiny, kept)
 

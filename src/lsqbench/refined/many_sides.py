@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from lsqbench.inputs import Flags, Floats
+from lsqbench.inputs import Flags, Floats, largest_magnitudes
 from lsqbench.kernels import stopping
 from lsqbench.kernels.jit import kernel
 from lsqbench.kernels.passes import THREAD_WORK, Matrix, in_words
@@ -39,7 +39,7 @@ def _tall_inverse(system: System) -> tuple[Floats, Floats, Floats | None] | None
         return None
     equations = Equations(problem.matrix, problem.units, preconditioner, np.ones(len(X)))
     words, errors = equations.solve(in_words(np.eye(cols), 1), np.zeros(cols, np.int64), _BITS)
-    return words, errors * np.abs(words[:, 0]).max(axis=1), times_power_of_two(problem.R, problem.units[:, None])
+    return words, errors * largest_magnitudes(words[:, 0].T), times_power_of_two(problem.R, problem.units[:, None])
 
 
 def _wide_inverse(system: System) -> tuple[Floats, Floats, Floats | None] | None:
@@ -48,8 +48,8 @@ def _wide_inverse(system: System) -> tuple[Floats, Floats, Floats | None] | None
     found = solve_by_rows(system, problem, _BITS) if has_even_columns(problem) else None
     if found is None or found.precision is None or found.geometry.rank < rows:
         return None
-    error = math.hypot(*(found.precision * np.abs(found.words[:, 0]).max(axis=1)))
-    return np.ascontiguousarray(found.words.transpose(2, 1, 0)), error * found.geometry.used, None
+    error = math.hypot(*(found.precision * largest_magnitudes(found.words[:, 0].T)))
+    return found.words.transpose(2, 1, 0), error * found.geometry.used, None
 
 
 @kernel
@@ -81,7 +81,7 @@ def solve_many_sides(system: System, factor: bool) -> Solution | None:
     if inverse is None:
         return None
     words, errors, triangle = inverse
-    errors = errors + 2.0 ** (-2 * stopping.WORD_BITS) * max(1, rows / 32) * np.abs(words[:, 0]).sum(axis=1)
+    errors = errors + 2.0 ** (-2 * stopping.WORD_BITS) * max(1, rows / 32) * math.sqrt(rows) * lengths(words[:, 0])
     coef = np.empty((cols, sides), Y.dtype)
     residuals = np.zeros(sides)
     height = min(max(_BLOCK_ENTRIES // cols, 256), sides)

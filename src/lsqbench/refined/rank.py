@@ -35,6 +35,7 @@ STORAGE = 8 * 2.0**-24  # what rounding to float32 could explain, with a few ope
 GAP = 1e4  # powers of a variable fade by smaller steps than this, and they are no noise
 TINY = 1e-6  # root mean square. Without it, a huge column such as timestamps would make every other look like noise
 CHANCE = 1e-3  # how often noise may pass for an effect, over all doubtful columns together
+_NO_CONSTANT = 1e-3  # relative distance from their span, over which columns do not span a constant
 ESTIMATOR_TOL = 1e-6  # scikit-learn's
 
 HEAVY_BITS = 4  # a row is heavy if even its smallest entry is 2^this times an ordinary row's largest
@@ -230,13 +231,24 @@ def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, 
             kept[work.basis[k]] = True
 
 
+@part
+def discount_the_mean(spectrum: Spectrum, ones: Floats, y: Floats) -> None:
+    """Centring leaves the same rounding error in every row, which must get no credit as an intercept.
+
+    So where the sound columns span no constant, y loses its constant part before the test.
+    """
+    left = ones[spectrum.sound :]
+    if spectrum.has_gap and length(left) > _NO_CONSTANT * length(ones):
+        add_multiple(y[spectrum.sound :], -dot(left, y[spectrum.sound :]) / dot(left, left), left)
+
+
 @allocating
 def apply_rule(
     A: Floats, units: Exponents, rows: int, single: Flags, limits: Tolerances, tiny: Flags, kept: Flags
 ) -> Spectrum:
-    """The whole rule on the triangle of [X Y], which it overwrites. `kept` has a row of False for each y.
+    """The whole rule on the triangle of [X Y 1], which it overwrites. `kept` has a row of False for each y.
 
-    Where A holds no Y, the doubtful columns are dropped untested.
+    Where A holds only X, the doubtful columns are dropped untested.
     """
     cols = len(tiny)
     work = new_pivoting(A, cols)
@@ -250,5 +262,8 @@ def apply_rule(
             kept[side, work.basis[k]] = True
         if spectrum.sound < spectrum.rank and len(A) > cols:
             y = A[cols + side]
-            keep_what_matters(work, spectrum, y, rows, storage * length(y[limits.spared :]), kept[side])
+            rounding = storage * length(y[limits.spared :])
+            if limits.tiny:  # that is, with a `tol`
+                discount_the_mean(spectrum, A[-1], y)
+            keep_what_matters(work, spectrum, y, rows, rounding, kept[side])
     return spectrum

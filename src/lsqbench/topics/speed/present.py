@@ -126,9 +126,9 @@ def kinds(canvas: Canvas) -> Words:
         raise NoData("it shows only the default solver")
     canvas.solvers["refined"] = None
     speeds, cases, findings = table["rival_seconds"] / table["seconds"], np.array(_cases(table)), []
-    # A slide has room for half of the rows, side by side.
-    count = 2 if canvas.style.slides and len(table) > 12 else 1
-    panels = canvas.panels(count, 0.25 + 0.04 * len(table), sharex=True)
+    count = 2 if len(table) > (12 if canvas.style.slides else 30) else 1  # more rows than that go side by side
+    height = (0.25 + 0.04 * len(table)) / count**2
+    panels = canvas.panels(count, height, across=count, wide=count > 1, sharex=True)
     for ax, own in zip(panels, np.array_split(np.arange(len(table)), count), strict=True):
         canvas.axes(ax, "speed, rival = 1", log="x")
         ax.xaxis.set_major_locator(LogLocator(numticks=6))
@@ -142,9 +142,10 @@ def kinds(canvas: Canvas) -> Words:
     ax.set_xlim(min(np.nanmin(speeds) / 1.5, 0.5), max(1.5 * np.nanmax(speeds), 12))
     for task, (label, _) in _TASKS.items():
         if (own := (table["task"] == task) & np.isfinite(speeds)).any():
-            mean, worst = number(np.exp(np.log(speeds[own]).mean())), speeds[own].argmin()
-            spread = f" in the geometric mean, and at worst {number(speeds[own][worst])}" if own.sum() > 1 else ""
-            findings.append(f"{label.capitalize()}: {mean} times as fast{spread} ({cases[own][worst]}).")
+            worst = f"{number(speeds[own].min())} ({cases[own][speeds[own].argmin()]})"
+            mean = number(np.exp(np.log(speeds[own]).mean()))
+            found = f"{mean} in the geometric mean, and at worst {worst}" if own.sum() > 1 else worst
+            findings.append(f"{label.capitalize()}: speed {found}.")
     if np.isnan(speeds).any():
         findings.append(f"One of the two failed on: {joined(cases[np.isnan(speeds)])}.")
     for meaning in (text for key, text in _MEANINGS.items() if key in table["task"] or key in table["kind"]):
