@@ -49,6 +49,12 @@ def one_hot(rng: Generator, *shape: int) -> Problem:
     )
 
 
+def _small_hilbert(rng: Generator) -> Problem:
+    """With noise for y, θ would be too long for `check_fit` to measure its residual."""
+    X = 1 / np.add.outer(np.arange(1, 13), np.arange(12))
+    return X, X @ rng.standard_normal(12)
+
+
 def _small_centred(rng: Generator) -> Problem:
     X = rng.standard_normal((10, 30))
     return _noise(rng, X - X.mean(axis=0))
@@ -81,7 +87,7 @@ KINDS: dict[str, Callable[[Generator], Problem]] = {
     "small-zero-column": lambda rng: _noise(rng, rng.standard_normal((200, 5)) * [1, 0, 1, 1, 1]),
     "small-zero-y": lambda rng: (rng.standard_normal((20, 2)), np.zeros(20)),
     "small-heavy-rows": lambda rng: _heavy_rows(rng, 100, 5, [0, 1]),
-    "small-hilbert": lambda rng: _noise(rng, 1 / np.add.outer(np.arange(1, 13), np.arange(12))),
+    "small-hilbert": _small_hilbert,
     "small-centred": _small_centred,
     "stack-one-hot": lambda rng: one_hot(rng, 500, 40, 5),
     "many-sides-tiny": _gaussian(10, 2, sides=(20_000,)),
