@@ -38,6 +38,11 @@ CHANCE = 1e-3  # how often noise may pass for an effect, over all doubtful colum
 _NO_CONSTANT = 1e-3  # relative distance from their span, over which columns do not span a constant
 ESTIMATOR_TOL = 1e-6  # scikit-learn's
 
+# A basis whose least singular value is under the first of these has a gap after it only if the other columns miss its
+# span by less than the third. Under the second, it has none even then.
+_NEAR_ZERO, _TOO_NEAR_ZERO, _EXACT = 100 * ZERO, 5 * ZERO, 20 * U
+_NOTHING = 2.0**-60  # a factor that takes the intercept out of a comparison
+
 HEAVY_BITS = 4  # a row is heavy if even its smallest entry is 2^this times an ordinary row's largest
 JUMP_BITS = 10  # or if its largest is 2^this times the next row's, and few rows are like it
 WEIGHT_RANGE = 1e6  # weights are clipped to this factor of their median, or they would hide the light rows
@@ -140,58 +145,73 @@ def _unit_lengths(A: Floats, top: int, tiny: Flags, sizes: Floats) -> None:
 
 
 @part
+def _drop_zeros(work: Pivoting, units: Exponents, spared: int, level: float) -> int:
+    """Step 1. Returns the size of the basis, which starts with any intercept."""
+    for j in range(len(work.floors)):
+        work.floors[j] = level * work.sizes[j] * (_NOTHING if j < spared else 1.0)
+    return peel(work, add_pivots(work, 0, len(work.basis), TIE, units), spared, level)
+
+
+@part
+def _fades(work: Pivoting, rank: int, largest: float) -> bool:
+    """Where the basis is barely independent, only an exact dependency leaves a gap after it."""
+    if not 0 < rank < len(work.basis) or work.values[rank - 1] >= _NEAR_ZERO * largest:
+        return False
+    fades = work.values[rank - 1] < _TOO_NEAR_ZERO * largest
+    for j in range(len(work.sizes)):
+        fades |= length(work.A[j, rank:]) > _EXACT * largest * work.sizes[j]
+    return fades
+
+
+@part
+def _doubt_float32(work: Pivoting, sound: int, single: Flags, spared: int) -> int:
+    """Step 2, first part. Returns how many columns of the basis are still sound."""
+    any_single = False
+    for j in range(len(single)):
+        any_single |= single[j]
+        work.sizes[j] *= 1.0 if single[j] else ZERO / STORAGE
+    return peel(work, sound, spared, STORAGE) if any_single else sound
+
+
+@part
+def _doubt_behind_a_gap(work: Pivoting, sound: int, tiny: Flags, limits: Tolerances) -> int:
+    """Step 2, second part. The first row of the triangle holds the means, if there is an intercept."""
+    _unit_lengths(work.A, limits.spared, tiny, work.sizes)
+    level = limits.gap * max(largest_singular_value(work, limits.spared), 1.0)
+    if limits.spared:  # so heavy that the other singular values are those of the centred columns
+        work.sizes[0] = _NOTHING * abs(work.A[0, 0])
+    for k in range(max(peel(work, sound, limits.spared, level), 1), sound):
+        if work.values[k - 1] >= GAP * work.values[k]:
+            return k
+    return sound
+
+
+@part
+def _add_tiny(work: Pivoting, rank: int, units: Exponents, tiny: Flags, level: float) -> int:
+    """Step 3. They come last in the basis, so that no other column is taken to depend on them."""
+    any_tiny = False
+    for j in range(len(tiny)):
+        any_tiny |= tiny[j]
+        work.floors[j] = (level * length(work.A[j]) or math.inf) if tiny[j] else math.inf
+    return add_pivots(work, rank, len(work.basis), TIE, units) if any_tiny else rank
+
+
+@part
 def examine(work: Pivoting, units: Exponents, tiny: Flags, single: Flags, limits: Tolerances) -> Spectrum:
     """Steps 1 to 3, on columns whose heavy rows are scaled down. `single` marks those that were stored as float32."""
-    A = work.A
-    cols = len(tiny)
-    spared = limits.spared
-    sizes = work.sizes
-    values = work.values
-
-    _unit_lengths(A, 0, tiny, sizes)
+    _unit_lengths(work.A, 0, tiny, work.sizes)
     largest = max(largest_singular_value(work, 0), 1.0)
-    for j in range(cols):
-        work.floors[j] = ZERO * largest * sizes[j] * (2.0**-60 if j < spared else 1.0)  # the intercept comes first
-    first_tiny = peel(work, add_pivots(work, 0, len(work.basis), TIE, units), spared, ZERO * largest)
-    fades = False
-    if (
-        0 < first_tiny < len(work.basis) and values[first_tiny - 1] < 100 * ZERO * largest
-    ):  # only an exact dependency leaves a gap here
-        fades = values[first_tiny - 1] < 5 * ZERO * largest
-        for j in range(cols):
-            fades |= length(A[j, first_tiny:]) > 20 * U * largest * sizes[j]
+    nonzero = _drop_zeros(work, units, limits.spared, ZERO * largest)
+    fades = _fades(work, nonzero, largest)
 
-    sound = first_tiny
-    has_gap = True
-    any_single = False
-    for j in range(cols):
-        any_single |= single[j]
-        sizes[j] *= 1.0 if single[j] else ZERO / STORAGE
-    if any_single:
-        sound = peel(work, sound, spared, STORAGE)
-        has_gap = sound in (0, first_tiny) or values[sound - 1] >= GAP * values[sound]
-
+    sound = _doubt_float32(work, nonzero, single, limits.spared)
+    has_gap = sound in (0, nonzero) or work.values[sound - 1] >= GAP * work.values[sound]
     if limits.gap > ZERO:
-        _unit_lengths(A, spared, tiny, sizes)
-        level = limits.gap * max(largest_singular_value(work, spared), 1.0)
-        if spared:
-            sizes[0] = 2.0**-60 * abs(A[0, 0])  # so heavy that it leaves the singular values of the centred columns
-        for k in range(max(peel(work, sound, spared, level), 1), sound):
-            if values[k - 1] >= GAP * values[k]:
-                sound = k
-                has_gap = True
-                break
+        before_the_gap = _doubt_behind_a_gap(work, sound, tiny, limits)
+        has_gap |= before_the_gap < sound
+        sound = before_the_gap
 
-    rank = first_tiny
-    any_tiny = False
-    for j in range(cols):
-        any_tiny |= tiny[j]
-        sizes[j] = length(A[j]) or math.inf
-    if any_tiny:
-        for j in range(cols):
-            work.floors[j] = ZERO * largest * sizes[j] if tiny[j] else math.inf
-        rank = add_pivots(work, rank, len(work.basis), TIE, units)
-    return Spectrum(sound, first_tiny, rank, has_gap, fades)
+    return Spectrum(sound, nonzero, _add_tiny(work, nonzero, units, tiny, ZERO * largest), has_gap, fades)
 
 
 @allocating_part
@@ -208,7 +228,8 @@ def keep_what_matters(work: Pivoting, spectrum: Spectrum, y: Floats, rows: int, 
         for i in range(count):
             block[k, i] = column[sound + i]
     residual = length(y[rank:])
-    # Noise shrinks a squared residual by the share 1 − q with a probability under q^(freedom/2).
+    # An F test in closed form: a column of noise leaves the share q of a squared residual, or less, with a
+    # probability under q^(freedom/2).
     freedom = rows - rank
     needed = residual * math.sqrt((count / CHANCE) ** (2 / freedom) - 1) if freedom > 0 else math.inf
 
@@ -263,7 +284,7 @@ def apply_rule(
         if spectrum.sound < spectrum.rank and len(A) > cols:
             y = A[cols + side]
             rounding = storage * length(y[limits.spared :])
-            if limits.tiny:  # that is, with a `tol`
+            if limits.tiny:  # only the drop-ins, and `fit` with a `tol`
                 discount_the_mean(spectrum, A[-1], y)
             keep_what_matters(work, spectrum, y, rows, rounding, kept[side])
     return spectrum

@@ -44,7 +44,7 @@ _SLACK_OF_THE_EXACT = 1.5  # the exact solution gives way later than one that ha
 def correctly_rounded(
     problem: Scaled, dtype: np.dtype[Any], solve: Callable[..., Unrounded | None], level: int = 0
 ) -> tuple[Rounded, float] | None:
-    """From `solve(problem, bits=...)`. Also returns its `miss`."""
+    """Call `solve(problem, bits=...)` with more bits until each rounding is sure. Also returns its `miss`."""
     unrounded = solve(problem, bits=EXTRA_BITS[level])
     if unrounded is None:
         return None
@@ -109,13 +109,13 @@ def _fitting(problem: Scaled, basis: Basis, found: Rounded, miss: float) -> Roun
     rival = _truncated(part, basis, dtype, has_gap=True)
     judged = _as_judged(part)
     expected = (2 * U + 0.4 * roundoff_of(dtype)) * scaled_sizes(part, rival.coef)  # of any stable solver, luck aside
-    bars = np.maximum(measure(judged, rival.coef), expected)
+    rival_residuals = np.maximum(measure(judged, rival.coef), expected)
     allowed = allowances(judged, dtype)
-    lost = ~(residuals <= (SLACK if miss else _SLACK_OF_THE_EXACT) * bars + allowed) | np.isinf(residuals)
+    lost = ~(residuals <= (SLACK if miss else _SLACK_OF_THE_EXACT) * rival_residuals + allowed) | np.isinf(residuals)
     # At the same rank a shorter θ is the safer cure, since it also predicts well in plain arithmetic.
     if lost.any() and rival.geometry.rank < found.geometry.rank:
         other = mended(problem, found, sides[lost])
-        cured = lost & (measure(judged, other.coef[sides]) < SLACK * bars + allowed)
+        cured = lost & (measure(judged, other.coef[sides]) < SLACK * rival_residuals + allowed)
         found = found.replace_sides(sides[cured], other, sides[cured])
         lost &= ~cured
     return found.replace_sides(sides[lost], _best_rounding(part, rival), lost) if lost.any() else found
@@ -125,9 +125,8 @@ def _at_rank(problem: Scaled, basis: Basis, intercept: bool, dtype: np.dtype[Any
     cols = problem.shape[1]
     if not len(basis.columns):
         zeros = np.zeros((problem.sides, 2, cols))
-        return to_nearest(
-            problem, Unrounded(zeros, zeros[:, 0, 0].copy(), problem.y_lengths(), Geometry(problem, 0)), dtype
-        )[0]
+        nothing = Unrounded(zeros, np.zeros(problem.sides), problem.y_lengths(), Geometry(problem, 0))
+        return to_nearest(problem, nothing, dtype)[0]
     found = None
     if len(basis.columns) == cols:
         if preconditioner := preconditioner_for(problem.matrix, Preconditioner.by(problem.R)):
@@ -158,11 +157,11 @@ def _wide(system: System, problem: Scaled, dtype: np.dtype[Any]) -> Rounded:
     by_rows = correctly_rounded(problem, dtype, partial(solve_by_rows, system))
     if by_rows is None:
         return _by_columns(system, problem, dtype)
-    found = by_rows[0]
-    if has_even_columns(problem) and not by_rows[1]:
+    found, miss = by_rows
+    if has_even_columns(problem) and not miss:
         sides = np.flatnonzero(~np.isfinite(found.coef).all(axis=1) | np.isinf(found.errors))
     else:
-        sides = _residuals_in_doubt(problem, *by_rows)[0]
+        sides = _residuals_in_doubt(problem, found, miss)[0]
     return found.replace_sides(sides, _by_columns(system, problem.on_sides(sides), dtype)) if len(sides) else found
 
 

@@ -100,7 +100,7 @@ def _shortest(
 
 @part
 def write_rounded(theta: Floats, sizes: Floats, roundoff: float, coef: Floats, side: int) -> bool:
-    """From two words, their errors and a spare row. Returns whether the rounding is sure."""
+    """`theta` has two words, their errors and a spare row. Returns whether the rounding is sure."""
     is_sure = stopping.round_shortest(theta, 0.0, sizes, roundoff, theta[3])
     for j in range(len(sizes)):
         coef[j, side] = theta[3, j]
